@@ -1,0 +1,1 @@
+"""A cohort: functions from data frames to frontiers and their diagnostics."""

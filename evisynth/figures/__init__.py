@@ -1,0 +1,1 @@
+"""Data frames to Altair charts, and the HTML report."""

@@ -1,0 +1,1 @@
+"""The literature: functions from data frames to data frames."""
