@@ -1,0 +1,1 @@
+"""A user's file to a table of text with row numbers, and tables back to files."""

@@ -1,0 +1,113 @@
+"""CSV and its relatives to a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from evisynth.errors import SynthError
+from evisynth.tabular.grid import HEADER_ROWS, Grid, Recognise, known_names
+from evisynth.tabular.limits import MAX_CELL_LENGTH, MAX_COLUMNS, check_limit, check_shape
+from evisynth.tabular.text import ESCAPED_FORMULA
+
+_DELIMITERS = "\t;,|"  # a tie goes to the one less likely to stand inside a cell
+_SAMPLE = 2_000_000
+_EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,| ]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"\s*```\w*[\r\n]+(.*)[\r\n]```\s*", re.DOTALL)
+
+csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE))
+
+
+def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> Grid:
+    if fenced := _CODE_FENCE.fullmatch(text):
+        text = fenced[1]
+    if hint := _EXCEL_HINT.match(text):
+        text = text[hint.end() :]
+    if not text or text.isspace():
+        raise SynthError(f"{file} is empty.")
+
+    samples = {delimiter: _first_rows(text, delimiter) for delimiter in (hint[1] if hint else _DELIMITERS)}
+    delimiter = max(samples, key=lambda each: _fit(samples[each], recognise))
+    width = _commonest_width(samples[delimiter])[0]
+    lines = max(text.count("\n"), text.count("\r"))
+    check_shape(file, lines, width)
+    check_limit(file, max(map(len, samples[delimiter])), MAX_COLUMNS, "columns")
+
+    opening = rf"(?:^|(?<=[{delimiter}\r\n]))"
+    if f'{delimiter} "' in text:
+        text = re.sub(opening + r' *("(?:[^"]++|"")*+")', r"\1", text)
+    cells = _split(text, delimiter, width, file)
+    if lines >= len(cells):  # some cell spans lines
+        _check_quotes(text, opening, delimiter, file)
+
+    escaped = re.search(r"'[=+\-@\t\r]", text) is not None
+    for place in cells:
+        column = cells[place].str.replace(ESCAPED_FORMULA, r"\1", regex=True) if escaped else cells[place]
+        cells[place] = column.str.strip()
+        check_limit(file, column.str.len().max(), MAX_CELL_LENGTH, "characters in a cell")
+    return Grid(cells)
+
+
+def _first_rows(text: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text[:_SAMPLE], newline=""), delimiter=delimiter, skipinitialspace=True)
+    return list(islice(filter(None, reader), 2 * HEADER_ROWS)) or [[""]]
+
+
+def _commonest_width(rows: list[list[str]]) -> tuple[int, int]:
+    return max(Counter(map(len, rows)).items(), key=lambda pair: (pair[0] > 1, pair[1], pair[0]))
+
+
+def _fit(rows: list[list[str]], recognise: Recognise | None) -> tuple[int, int]:
+    """How many known names appear under a delimiter, and how many rows it cuts to one width."""
+    width, agreeing = _commonest_width(rows)
+    known = max(known_names([cell.strip() for cell in row], recognise) for row in rows[:HEADER_ROWS])
+    return known, agreeing if width > 1 else 0
+
+
+def _split(text: str, delimiter: str, width: int, file: str) -> pd.DataFrame:
+    """Arrow reads the rows of the usual width. The others, such as titles, are put back in their places."""
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        uneven[row.number] = row.text
+        return "skip"
+
+    names = [str(place) for place in range(width)]
+    try:
+        even = arrow_csv.read_csv(
+            pa.BufferReader(text.encode() + b"\r\n"),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=16 * MAX_CELL_LENGTH),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        )
+        rest = [next(csv.reader([line], delimiter=delimiter)) for line in uneven.values()]
+    except (pa.ArrowInvalid, csv.Error) as error:
+        raise SynthError(
+            f"{file} has a quotation mark that is never closed, or a cell past the limit of "
+            f"{MAX_CELL_LENGTH:,} characters."
+        ) from error
+    cells = even.to_pandas().set_axis(range(width), axis="columns")
+    numbers = pd.RangeIndex(1, len(cells) + len(rest) + 1)
+    if not rest:
+        return cells.set_axis(numbers)
+    check_shape(file, len(numbers), max(map(len, rest)))
+    cells.index = numbers[~np.isin(numbers, list(uneven))]
+    return pd.concat([cells, pd.DataFrame(rest, index=list(uneven), dtype="str")]).sort_index().fillna("").astype("str")
+
+
+def _check_quotes(text: str, opening: str, delimiter: str, file: str) -> None:
+    """A stray quotation mark would swallow the rows after it without a word."""
+    for quoted in re.finditer(opening + rf'"((?:[^"]++|"")*+)("(?= *(?:[{delimiter}\r\n]|\Z))|"?())', text):
+        if quoted[3] is not None and re.search(r"[\r\n]", quoted[1]):
+            line = len((text[: quoted.start()] + '"').splitlines())
+            raise SynthError(
+                f"{file}, line {line}: a quotation mark opens a cell and is not closed. Close or remove it."
+            )
