@@ -1,0 +1,1 @@
+"""The closed-form results of both papers."""
