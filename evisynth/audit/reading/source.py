@@ -1,0 +1,120 @@
+"""One table of patient rows, from a file or a frame, and finding its columns by name."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evisynth.audit.reading.cells import Cells
+from evisynth.audit.reading.words import UNRECORDED
+from evisynth.errors import SynthError, did_you_mean
+from evisynth.tabular.files import FilePath
+from evisynth.tabular.table import read_table
+from evisynth.tabular.text import header_key
+from evisynth.tabular.typed import is_typed, read_typed
+
+_COLUMNS_LISTED = 30
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Source:
+    name: str  # for messages
+    frame: pd.DataFrame  # text or typed columns, under unique names
+    sha256: str
+    decimal: str | None = None
+    labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)  # Stata's and SPSS's value labels
+    index: Collection[str] = ()  # columns that were a frame's index, and are never features
+    notes: Sequence[str] = ()
+
+    def cells(self, column: str, missing: Iterable[object] = ()) -> Cells:
+        """A column, without the given missing-value codes or those that the file labels as "refused" or the like."""
+        cells = Cells.of(self.frame[column], self.decimal)
+        labels = self.labels.get(column, {})
+        codes = [*missing, *(code for code, label in labels.items() if label.strip().lower() in UNRECORDED)]
+        return cells.without(cells.among(codes)) if codes else cells
+
+    def column(self, name: str, role: str) -> str:
+        """The column that a user means by `name`, whatever its case and spacing."""
+        if found := matching(name, list(self.frame.columns), patterns=False):
+            return found[0]
+        raise self._no_column(name, role)
+
+    def columns(self, names: Iterable[str], role: str) -> list[str]:
+        """The columns meant by names, by patterns such as `lab_*`, and by lists with commas."""
+        columns, found = list(self.frame.columns), []
+        for name in names:
+            whole = matching(name, columns)
+            for each in [] if whole else filter(None, map(str.strip, name.split(","))) if "," in name else [name]:
+                if not (some := matching(each, columns)):
+                    raise self._no_column(each, role)
+                whole += some
+            found += whole
+        return list(dict.fromkeys(found))
+
+    def _no_column(self, name: str, role: str) -> SynthError:
+        columns = list(self.frame.columns)
+        hint = did_you_mean(name, columns)
+        # A file without a header has a patient's row for its column names.
+        if not hint and len(columns) <= _COLUMNS_LISTED and not any(each[:1].isdigit() for each in columns):
+            hint = f" Its columns: {', '.join(columns)}."
+        return SynthError(f'{self.name} has no column "{name}" ({role}).{hint or " Check its header row."}')
+
+
+def matching(name: str, columns: Sequence[str], *, patterns: bool = True) -> list[str]:
+    """
+    >>> matching("Lab *", ["lab a", "age"]), matching("HbA1c %", ["hba1c", "age"]), matching("bmi", ["age"])
+    (['lab a'], ['hba1c'], [])
+    """
+    if name in columns:
+        return [name]
+    if patterns and "*" in name:
+        return [column for column in columns if fits(column, name)]
+    for key in (str.casefold, header_key):
+        alike = [column for column in columns if key(column) == key(name)]
+        if len(alike) == 1 and key(name):
+            return alike
+    return []
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Whether a name fits a pattern in which only `*` is special."""
+    return fnmatchcase(name.casefold(), pattern.casefold().replace("[", "[[]").replace("?", "[?]"))
+
+
+def read_source(path: FilePath, *, sheet: str | None = None, expected: Iterable[str] = ()) -> Source:
+    """`expected` are names of columns, by which the header and the sheet are found."""
+    if is_typed(path):
+        if sheet is not None:
+            raise SynthError(f"{Path(path).name} is not a workbook, so it has no sheets. Leave out --sheet.")
+        typed = read_typed(path)
+        return frame_source(typed.frame, Path(path).name, typed.sha256, typed.labels)
+    keys = set(map(header_key, expected)) - {""}
+    table = read_table(path, sheet=sheet, recognise=lambda text: header_key(text) in keys)
+    return Source(table.file, table.cells, table.sha256, table.decimal)
+
+
+def frame_source(
+    frame: pd.DataFrame, name: str, sha256: str | None = None, labels: Mapping[str, Mapping[Any, str]] | None = None
+) -> Source:
+    frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
+    if frame.columns.has_duplicates:
+        raise SynthError(f'{name} has two columns named "{frame.columns[frame.columns.duplicated()][0]}". Rename one.')
+    # A named index often holds the patient, and the guards must see it.
+    index = {str(level): level for level in frame.index.names if level is not None and str(level) not in frame}
+    for column, level in index.items():
+        frame[column] = frame.index.get_level_values(level)
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Source(name, frame, sha256 or _hash(frame), labels=labels or {}, index=list(index))
+
+
+def _hash(frame: pd.DataFrame) -> str:
+    digest = hashlib.sha256(repr(list(frame.columns)).encode())
+    for _, column in frame.items():
+        hashable = column.astype("str") if column.dtype == object else column
+        digest.update(np.asarray(pd.util.hash_pandas_object(hashable, index=False)).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,62 @@
+"""What the words in a cohort's cells and headers mean."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+
+from evisynth.data import DATA
+from evisynth.tabular.text import header_key
+
+_WORDS = tomllib.loads((DATA / "cohort_words.toml").read_text(encoding="utf-8"))
+_HEADER = {kind: set(words) for kind, words in _WORDS["header"].items()}
+
+MISSING = frozenset(_WORDS["missing"])
+UNRECORDED = MISSING | frozenset(_WORDS["unrecorded"])
+NOTHING = UNRECORDED | frozenset(_WORDS["nothing"])
+SENTINELS = tuple(_WORDS["sentinels"])
+
+
+def as_booleans(keys: Iterable[str]) -> dict[str, float] | None:
+    """1 or 0 for each key, if they all come from one pair such as yes and no. Keys that mean nothing get no entry.
+
+    >>> as_booleans(["y", "no", "-"]), as_booleans(["m", "f"])
+    ({'y': 1.0, 'no': 0.0}, None)
+    """
+    keys = list(keys)
+    for pair in _WORDS["booleans"]:
+        truth = {key: float(key in pair["yes"]) for key in keys if key in pair["yes"] or key in pair["no"]}
+        if truth.keys() - NOTHING and all(key in truth or key in NOTHING for key in keys):
+            return truth
+    return None
+
+
+def _parts(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header.replace("#", " no"))
+    return [header_key(part) for part in re.split(r"[\W_]+", spaced) if part] or [""]
+
+
+def names_a_person(header: str) -> bool:
+    """
+    >>> [names_a_person(header) for header in ("PatientID", "patient_nbr", "MRN", "patient_age", "admission_type_id")]
+    [True, True, True, False, False]
+    """
+    key, parts = header_key(header), _parts(header)
+    if key in _HEADER["person_alone"] or (key in _HEADER["person"] and key != "pt"):  # PT is a clotting time
+        return True
+    pairs = ((person, number) for person in _HEADER["person"] for number in _HEADER["number"])
+    return any(
+        key == person + number or key == "id" + person or parts[-2:] == [person, number] for person, number in pairs
+    )
+
+
+def names_an_identifier(header: str) -> bool:
+    parts = _parts(header)
+    return bool({parts[0], parts[-1]} & _HEADER["identifier"])
+
+
+def names_row_numbers(header: str) -> bool:
+    return header_key(header) in _HEADER["row_number"] or header == "column A"
+
+
+def names_a_code(header: str) -> bool:
+    return _parts(header)[-1] in _HEADER["code"]
