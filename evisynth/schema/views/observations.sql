@@ -8,7 +8,7 @@ with study_rating as (
         case when count(distinct overall) = 1 then min(overall) end as overall,
         case when count(distinct applicability) = 1 then min(applicability) end as applicability
     from risk_of_bias
-    where source_id not in (select source_id from observation) or model is null
+    where source_id not in (select source_id from observation)
     group by grouping sets ((study_key, model), (study_key))
 )
 select

@@ -1,0 +1,1 @@
+"""An extraction sheet to observations, ratings and slips."""
