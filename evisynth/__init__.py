@@ -11,6 +11,15 @@ __version__ = "0.1.0"
 _MODULE_OF = {
     "Store": "db.store",
     "SynthError": "errors",
+    "export": "workflows.query",
+    "figure": "workflows.figure",
+    "ingest": "workflows.ingest",
+    "list_studies": "workflows.studies",
+    "merge_studies": "workflows.studies",
+    "remove": "workflows.remove",
+    "split_studies": "workflows.studies",
+    "sql": "workflows.query",
+    "write_template": "workflows.template",
 }
 
 __all__ = sorted(_MODULE_OF)
