@@ -1,0 +1,134 @@
+"""Gradient-boosted trees on columns that are binned once for all folds."""
+
+import sys
+from collections.abc import Sequence
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from evisynth.audit.design import Layout, gather
+from evisynth.audit.encoding import BINS, Column
+from evisynth.audit.logistic import prior_log_odds
+
+_COMMON = {"objective": "binary", "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
+_BINNING = {"max_bin": 255, "min_data_in_bin": 1, "feature_pre_filter": False, "bin_construct_sample_cnt": 20_000}
+_IDLE_ROUNDS = 3
+_binning = Lock()
+
+# The published settings, and the defaults of scikit-learn's histogram boosting where the paper gives none.
+PUBLISHED = {"learning_rate": 0.05, "num_leaves": 15, "min_data_in_leaf": 50, "lambda_l2": 1.0}
+PUBLISHED_ROUNDS, PUBLISHED_PATIENCE, PUBLISHED_HELD_OUT = 300, 10, 0.1
+
+
+def load_without_scikit_learn() -> None:
+    """Import LightGBM as if scikit-learn, which is optional to it and most of its import time, were not installed.
+
+    LightGBM's scikit-learn classes are then unusable in this process, so only the command line calls this.
+    """
+    if "sklearn" not in sys.modules and "lightgbm" not in sys.modules:
+        sys.modules["sklearn"] = None  # type: ignore[assignment]
+        try:
+            import lightgbm  # noqa: F401
+        finally:
+            del sys.modules["sklearn"]
+
+
+class Trees:
+    """Fits trees to any of the working rows, for any outcome."""
+
+    def __init__(self, columns: Sequence[Column], layout: Layout) -> None:
+        self._columns, self._working = list(columns), layout.working
+        self._binned: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # LightGBM's data cannot be sent to another process, which bins the same codes in the same way.
+        return {**vars(self), "_binned": None}
+
+    def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
+        codes = np.array([column.codes[rows] for column in self._columns])
+        matrix = codes.T.astype(np.float32, order="C")
+        for index, column in enumerate(self._columns):
+            if not column.is_category and codes[index].max() == BINS:
+                matrix[codes[index] == BINS, index] = np.nan
+        return matrix
+
+    def predict(self, booster: Any, runs: Sequence[slice]) -> np.ndarray:
+        return np.concatenate([booster.predict(self.matrix(run), raw_score=True, num_threads=1) for run in runs])
+
+    def _subset(self, rows: np.ndarray, outcome: np.ndarray, weights: np.ndarray | None = None) -> Any:
+        import lightgbm
+
+        with _binning:
+            if self._binned is None:
+                categories = [index for index, column in enumerate(self._columns) if column.is_category]
+                data = lightgbm.Dataset(
+                    self.matrix(self._working), categorical_feature=categories, params=_COMMON | _BINNING
+                )
+                self._binned = data.construct()
+        subset = self._binned.subset([])
+        # Set directly, since `subset` would sort the rows one by one in Python.
+        subset.used_indices = (np.cumsum(self._working, dtype=np.int32) - 1)[rows]
+        return subset.construct().set_label(outcome[rows]).set_weight(weights)
+
+    def _booster(self, data: Any, settings: dict[str, Any]) -> Any:
+        import lightgbm
+
+        return lightgbm.Booster(_COMMON | _BINNING | settings, data)
+
+    def cautious(
+        self, layout: Layout, folds: Sequence[int], scored: Sequence[slice], *, worth: float, seed: int
+    ) -> np.ndarray:
+        """Equal-prior log-odds from trees that split only on evidence, so they grow with the signal and stop on noise."""
+        rows = gather(np.arange(len(layout.folds)), layout.parts(folds))
+        outcome = layout.sample.outcome[rows]
+        rarer = int(np.bincount(outcome, minlength=2).min())
+        if rarer == 0 or not self._columns:
+            return np.zeros(sum(run.stop - run.start for run in scored))
+        settings = cautious_settings(rarer, worth)
+        rounds = settings.pop("rounds")
+        booster = self._booster(self._subset(rows, layout.sample.outcome), settings | {"seed": seed})
+        idle = 0
+        for _ in range(rounds):
+            idle = idle + 1 if booster.update() else 0
+            if idle == _IDLE_ROUNDS:
+                break
+        return self.predict(booster, scored) - prior_log_odds(outcome)
+
+    def published(self, layout: Layout, folds: Sequence[int], scored: Sequence[slice], *, seed: int) -> np.ndarray:
+        """Log-odds from the paper's learner: balanced class weights, and early stopping on a tenth of the rows."""
+        rows = gather(np.arange(len(layout.folds)), layout.parts(folds))
+        sample = layout.sample.take(rows)
+        if sample.counts.min() == 0 or not self._columns:
+            return np.zeros(sum(run.stop - run.start for run in scored))
+        by_class = np.lexsort((np.random.default_rng([seed, 4]).random(len(rows)), sample.outcome))
+        held_out = np.zeros(len(rows), dtype=bool)
+        held_out[by_class[:: round(1 / PUBLISHED_HELD_OUT)]] = True
+        weights = sample.weights * len(rows)
+        training, validation = (
+            self._subset(rows[part], layout.sample.outcome, weights[part]) for part in (~held_out, held_out)
+        )
+        booster = self._booster(training, PUBLISHED | {"seed": seed}).add_valid(validation, "held out")
+        losses = []
+        for _ in range(PUBLISHED_ROUNDS):
+            booster.update()
+            losses.append(booster.eval_valid()[0][2])
+            if len(losses) - 1 - np.argmin(losses) >= PUBLISHED_PATIENCE:
+                break
+        return self.predict(booster, scored)
+
+
+def cautious_settings(rarer: int, worth: float = 1.0) -> dict[str, Any]:
+    """By the training rows of the rarer class. A split's gain is a chi-squared statistic."""
+    return {
+        "rounds": 40,
+        "learning_rate": 0.2,
+        "num_leaves": int(np.clip(np.sqrt(rarer) / 2, 6, 15)),
+        "min_data_in_leaf": 10,
+        "min_gain_to_split": 6 / worth,
+        "lambda_l2": 5.0,
+        "feature_fraction": 0.6,
+        "cat_smooth": 50,
+        "cat_l2": 50,
+        "min_data_per_group": 30,
+    }

@@ -1,0 +1,45 @@
+"""The published estimator (Chowdhury et al. 2026, Algorithm 1), with the paper's settings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from evisynth.audit.boosting import Trees
+from evisynth.audit.design import Layout
+from evisynth.audit.estimate import Estimate, Interval, Request, Scored, paired
+from evisynth.audit.folds import FOLDS
+from evisynth.audit.metrics import confidence, cross_fitted_decisions
+from evisynth.audit.nesting import following
+from evisynth.audit.tasks import Workers
+
+REFERENCE = "gradient_boosting"
+
+
+def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[Estimate]:
+    counts = [range(1 if request.main else FOLDS - 1, FOLDS) for request in requests]
+    tasks = []
+    for request, sizes in zip(requests, counts, strict=True):
+        layout, trees = request.layout, Trees(request.columns, request.layout)
+        tasks += [
+            partial(trees.published, layout, following(fold, count), [layout.whole(fold)], seed=seed)
+            for count in sizes
+            for fold in range(FOLDS)
+        ]
+    workers.expect(len(tasks))
+    done = iter(workers.run(tasks))
+    estimates = []
+    for request, sizes in zip(requests, counts, strict=True):
+        curve = [_summarise(request.layout, np.concatenate([next(done) for _ in range(FOLDS)])) for _ in sizes]
+        # Trees can miss an interaction whose columns do nothing alone, and this method does not look for one.
+        estimates.append(replace(curve[-1], curve=curve if request.main else [], reference=curve[-1].posterior))
+    return estimates
+
+
+def _summarise(layout: Layout, log_odds: np.ndarray) -> Estimate:
+    """The interval is the paper's as printed: that of resampling units with their predictions held fixed."""
+    sample, confidences = layout.sample, confidence(log_odds)
+    frontier = paired(sample, sample.mean(confidences), confidences)
+    posterior = Scored(sample, log_odds, cross_fitted_decisions(log_odds, sample.outcome, layout.folds))
+    return Estimate(Interval(frontier.value, max(0.5, frontier.low), min(1.0, frontier.high)), posterior, confidences)
