@@ -11,6 +11,11 @@ __version__ = "0.1.0"
 _MODULE_OF = {
     "Store": "db.store",
     "SynthError": "errors",
+    "audit_cohort": "workflows.audit",
+    "audit_frontier": "workflows.frontier",
+    "fetch_cohort": "workflows.fetch",
+    "load_cohort": "workflows.cohorts",
+    "save_audit": "workflows.audit",
     "export": "workflows.query",
     "figure": "workflows.figure",
     "ingest": "workflows.ingest",

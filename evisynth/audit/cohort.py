@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 import pandas as pd
 
+_NAMES_LISTED = 12
+
 
 @dataclass(frozen=True)
 class ColumnAccount:
@@ -41,6 +43,7 @@ class Cohort:
     outcome_name: str = "outcome"
     positive: str | None = None
     group_name: str | None = None
+    category: str | None = None  # the disease category that its recipe gives
     columns: tuple[ColumnAccount, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -65,6 +68,29 @@ class Cohort:
         """One row for each column of the source, saying how it was read."""
         names = list(ColumnAccount.__dataclass_fields__)
         return pd.DataFrame([asdict(column) for column in self.columns], columns=names).astype({"levels": "Int64"})
+
+    def summary(self) -> list[str]:
+        """The account in a few lines: the rows used, those left out, and the columns by how they were read."""
+        size = f"{self.n:,} rows" + (f" in {self.units:,} groups" if self.groups is not None else "")
+        outcome = f'outcome "{self.outcome_name}"'
+        if self.is_binary:
+            outcome = f"{self.events:,} events ({self.events / self.n:.1%}; {self.outcome_name}: {self.positive})"
+        lines = [f"{self.source}: {size}, {outcome}", *self.notes]
+
+        kinds: dict[str, list[str]] = {}
+        for column in self.columns:
+            kind = f"Left out, {column.note}" if column.read_as == "left out" else f"Read as {column.read_as}"
+            levels = f" ({column.levels:,})" if column.levels is not None else ""
+            if column.column != self.outcome_name:
+                kinds.setdefault(kind, []).append(column.column + levels)
+        for kind, names in sorted(kinds.items(), key=lambda pair: pair[0].startswith("Left out")):
+            shown = names if "identifier" in kind else names[:_NAMES_LISTED]
+            more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
+            lines.append(f"{kind}: {', '.join(shown)}{more}")
+        used = [column for column in self.columns if column.read_as != "left out"]
+        if missing := sum(column.missing for column in used):
+            lines.append(f"Missing cells: {missing:,} ({missing / self.n / len(used):.1%}); their rows are used")
+        return lines + [f'"{column.column}" ({column.read_as}): {column.note}' for column in used if column.note]
 
     def __repr__(self) -> str:
         # The default would print patient rows into logs and tracebacks.

@@ -14,8 +14,6 @@ from evisynth.commands._printing import remark
 if TYPE_CHECKING:
     from evisynth.audit.cohort import Cohort
 
-_NAMES_LISTED = 12
-
 
 def _missing(_: click.Context, __: click.Parameter, given: Iterable[str]) -> dict[str, list[str]]:
     codes: dict[str, list[str]] = {}
@@ -54,10 +52,13 @@ _OPTIONS = {
 }
 
 
-def cohort_options(*, several_outcomes: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def cohort_options(
+    *, several_outcomes: bool = False, unless: str = ""
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """FILE, --outcome and the options above, handed to the command as one dict named `cohort`.
 
-    It holds the arguments of `load_cohort`, or of `load_cohorts` where there may be several outcomes.
+    It holds the arguments of `load_cohort`, or of `load_cohorts` where there may be several outcomes. A cohort must
+    be named, unless the option called `unless` is given.
     """
     key = "outcomes" if several_outcomes else "outcome"
     text = "The column to predict." + (" Repeatable." if several_outcomes else "")
@@ -67,7 +68,7 @@ def cohort_options(*, several_outcomes: bool = False) -> Callable[[Callable[...,
         @functools.wraps(command)
         def gathered(**arguments: Any) -> None:
             cohort = {name: arguments.pop(name) for name in (key, *_OPTIONS)}
-            if cohort["recipe"] is None and (cohort["source"] is None or not cohort[key]):
+            if not (cohort["recipe"] or (cohort["source"] and cohort[key]) or arguments.get(unless)):
                 raise click.UsageError("Give a FILE and --outcome COLUMN, or --recipe.")
             command(cohort=cohort, **arguments)
 
@@ -81,26 +82,4 @@ def cohort_options(*, several_outcomes: bool = False) -> Callable[[Callable[...,
 
 def describe(cohort: Cohort) -> None:
     """Tell the user, on stderr, which rows and columns are used and how each was read."""
-    size = f"{cohort.n:,} rows" + (f" in {cohort.units:,} groups" if cohort.groups is not None else "")
-    outcome = f'outcome "{cohort.outcome_name}"'
-    if cohort.is_binary:
-        outcome = f"{cohort.events:,} events ({cohort.events / cohort.n:.1%}; {cohort.outcome_name}: {cohort.positive})"
-    lines = [f"{cohort.source}: {size}, {outcome}", *cohort.notes]
-
-    kinds: dict[str, list[str]] = {}
-    for column in cohort.columns:
-        if column.read_as == "left out":
-            kinds.setdefault(f"Left out, {column.note}", []).append(column.column)
-        else:
-            levels = f" ({column.levels:,})" if column.levels is not None else ""
-            kinds.setdefault(f"Read as {column.read_as}", []).append(column.column + levels)
-    kinds.pop("Left out, the outcome", None)
-    for kind, names in sorted(kinds.items(), key=lambda pair: pair[0].startswith("Left out")):
-        shown = names if "identifier" in kind else names[:_NAMES_LISTED]
-        more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
-        lines.append(f"{kind}: {', '.join(shown)}{more}")
-    used = [column for column in cohort.columns if column.read_as != "left out"]
-    if missing := sum(column.missing for column in used):
-        lines.append(f"Missing: {missing:,} cells ({missing / cohort.n / len(used):.1%}); their rows are used")
-    lines += [f'"{column.column}" ({column.read_as}): {column.note}' for column in used if column.note]
-    remark("\n  ".join(lines))
+    remark("\n  ".join(cohort.summary()))

@@ -74,7 +74,7 @@ def load_cohorts(
     pa.default_memory_pool().release_unused()  # the file's text, which the fits that follow have no use for
     if events == [base.outcome]:
         cohorts = [_compared(cohorts[0], base)]
-    return [replace(cohort, name=given.name or cohort.name) for cohort in cohorts]
+    return [replace(cohort, name=given.name or cohort.name, category=base.category) for cohort in cohorts]
 
 
 def _several(given: Any) -> tuple[Any, ...]:

@@ -1,0 +1,260 @@
+"""Figures of frontier audits. Each takes the rows of a view, in the order in which they are to be drawn."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from evisynth.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, SHADE, VERMILION, WIDTH, Chart
+
+_BA = "Balanced accuracy"
+_ROW = 30
+_PANEL = {"width": 230, "height": 190}
+_MODEL_NAMES = {"mlp": "MLP", "logistic_regression": "Logistic regression", "random_forest": "Random forest"}
+_MODEL_NAMES |= {"gradient_boosting": "Gradient boosting"}
+
+
+def _tooltips(frame: pd.DataFrame) -> list[alt.Tooltip]:
+    return [
+        alt.Tooltip(field=name, type="quantitative", format=".4f")
+        if frame[name].dtype.kind == "f"
+        else alt.Tooltip(field=name, type="nominal")
+        for name in frame.columns
+        if name != "order"
+    ]
+
+
+def _base(frame: pd.DataFrame) -> alt.Chart:
+    return alt.Chart(frame.assign(order=range(len(frame)))).encode(tooltip=_tooltips(frame))
+
+
+def _rows(field: str) -> alt.Y:
+    # Sorting by a list of names would put users' text into a Vega expression.
+    return alt.Y(
+        f"{field}:N",
+        sort=alt.EncodingSortField("order", op="min"),
+        title=None,
+        axis=alt.Axis(ticks=False, labelPadding=6),
+    )
+
+
+def _scale(*values: pd.Series | Sequence[float], margin: float = 0.02) -> alt.Scale:
+    """An axis that holds all the values, with a little room."""
+    every = pd.concat([pd.Series(each, dtype=float) for each in values])
+    return alt.Scale(domain=[every.min() - margin, min(every.max() + margin, 1.002)], nice=False, zero=False)
+
+
+def _x(field: str, scale: alt.Scale, title: str = _BA) -> alt.X:
+    return alt.X(f"{field}:Q", scale=scale, title=title, axis=alt.Axis(tickCount=7))
+
+
+def _markers(frame: pd.DataFrame, row: str, scale: alt.Scale, kinds: dict[str, tuple[str, str, str]]) -> alt.Chart:
+    """One marker for each of some columns, with one legend. `kinds` gives each column's label, colour and shape."""
+    labels, colours, shapes = map(list, zip(*kinds.values(), strict=True))
+    long = pd.concat(
+        frame.assign(order=range(len(frame)), marker=label, value=frame[column])
+        for column, (label, _, _) in kinds.items()
+    ).dropna(subset="value")
+    return (
+        alt.Chart(long)
+        .mark_point(size=80, strokeWidth=1.8, opacity=1)
+        .encode(
+            x=_x("value", scale),
+            y=_rows(row),
+            color=alt.Color("marker:N", scale=alt.Scale(domain=labels, range=colours), title=None),
+            shape=alt.Shape("marker:N", scale=alt.Scale(domain=labels, range=shapes), title=None),
+            tooltip=_tooltips(frame),
+        )
+    )
+
+
+def _intervals(frame: pd.DataFrame, row: str, scale: alt.Scale) -> alt.Chart:
+    rule = _base(frame).mark_rule(color=BLUE, strokeWidth=2)
+    return rule.encode(x=_x("frontier_low", scale), x2="frontier_high:Q", y=_rows(row))
+
+
+def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str]) -> alt.Chart:
+    """Text to the right of each row."""
+    label = _base(frame.assign(label=list(texts))).mark_text(align="left", dx=10)
+    return label.encode(x=alt.value(WIDTH), y=_rows(row), text="label:N", tooltip=alt.value(None))
+
+
+def _band(low: float, high: float, scale: alt.Scale) -> alt.Chart:
+    band = alt.Chart(pd.DataFrame({"low": [low], "high": [high]})).mark_rect(color=SHADE, opacity=0.8)
+    return band.encode(x=_x("low", scale), x2="high:Q")
+
+
+def _frontier_texts(frame: pd.DataFrame) -> list[str]:
+    values = frame[["frontier", "frontier_low", "frontier_high"]].to_numpy()
+    return [f"{frontier:.3f} ({low:.3f} to {high:.3f})" for frontier, low, high in values]
+
+
+def _panel_title(text: str, subtitle: str | None = None) -> alt.Title:
+    return alt.Title(text, subtitle=subtitle or alt.Undefined, fontSize=12, frame="group", limit=WIDTH)
+
+
+def frontier_chart(audits: pd.DataFrame, band: tuple[float, float], auroc_band: tuple[float, float]) -> Chart:
+    scale = _scale(
+        audits["frontier_low"], audits["frontier_high"], audits["model_ba"], audits["achieved_ba"], [0.5, *band]
+    )
+    kinds = {
+        "frontier": ("Frontier, with 95% interval", BLUE, "circle"),
+        "achieved_ba": ("Achieved by the audit", GREEN, "diamond"),
+        "model_ba": ("Achieved by the named model", VERMILION, "triangle-up"),
+    }
+    texts = [
+        f"{text}  {verdict.replace('_', ' ')}"
+        for text, verdict in zip(_frontier_texts(audits), audits["verdict"], strict=True)
+    ]
+    subtitle = (
+        f"Grey: the literature's AUROC {auroc_band[0]:.2f} to {auroc_band[1]:.2f}, "
+        f"converted to balanced accuracy ({band[0]:.2f} to {band[1]:.2f})"
+    )
+    return alt.layer(
+        _band(*band, scale),
+        _intervals(audits, "audit", scale),
+        _markers(audits, "audit", scale, kinds),
+        _beside(audits, "audit", texts),
+    ).properties(
+        width=WIDTH, height=alt.Step(_ROW + 6), title=alt.Title("Frontier and achieved accuracy", subtitle=subtitle)
+    )
+
+
+def gap_chart(audits: pd.DataFrame) -> Chart:
+    """The way from chance to perfect prediction, split at the model and at the frontier."""
+    parts = {"Reached by the model": BLUE, "Learner gap": ORANGE, "Out of reach of these measurements": SHADE}
+    reached = audits["model_ba"].clip(lower=0.5)
+    frontier = audits["frontier"].clip(lower=reached)
+    spans = zip(parts, (0.5, reached, frontier), (reached, frontier, 1.0), strict=True)
+    ordered = audits.assign(order=range(len(audits)))
+    long = pd.concat(ordered.assign(part=part, start=start, end=end) for part, start, end in spans)
+    scale = alt.Scale(domain=[0.5, 1], nice=False, clamp=True)
+    colour = alt.Color("part:N", scale=alt.Scale(domain=list(parts), range=list(parts.values())), title=None)
+    bars = alt.Chart(long).mark_bar(height=20)
+    bars = bars.encode(x=_x("start", scale), x2="end:Q", y=_rows("audit"), color=colour, tooltip=_tooltips(audits))
+    gaps = audits[["gap", "gap_low", "gap_high", "model"]].to_numpy()
+    texts = [f"gap {gap:.3f} ({low:.3f} to {high:.3f}), {_model(model)[:30]}" for gap, low, high, model in gaps]
+    whiskers = _intervals(audits, "audit", scale).mark_rule(color=INK, strokeWidth=1.5)
+    title = alt.Title("Learner gap and measurement frontier", subtitle="The line is the frontier's 95% interval")
+    layers = alt.layer(bars, whiskers, _beside(audits, "audit", texts))
+    return layers.properties(width=WIDTH, height=alt.Step(_ROW + 6), title=title)
+
+
+def _model(name: str) -> str:
+    return _MODEL_NAMES.get(name, name)
+
+
+def underfit_chart(curves: pd.DataFrame) -> Chart:
+    """`curves` also has each audit's `convergence` and `rise`."""
+    panels = []
+    # One span for every panel, so that a flat curve looks flat.
+    spans = curves.groupby("audit")[["frontier", "achieved_ba"]].agg(["min", "max"])
+    half = max((spans.max(axis=1) - spans.min(axis=1)).max() / 2 + 0.004, 0.015)
+    lines = {"frontier": "Frontier", "achieved_ba": "Achieved"}
+    for name, curve in curves.groupby("audit", sort=False):
+        long = pd.concat(curve.assign(line=label, value=curve[column]) for column, label in lines.items())
+        middle = (long["value"].min() + long["value"].max()) / 2
+        last = curve.iloc[-1]
+        subtitle = f"{last['convergence'].replace('_', ' ')}; last rise {last['rise']:+.4f}"
+        share = alt.Axis(values=[0.25, 0.5, 0.75, 1], format=".0%")
+        panel = alt.Chart(long, title=_panel_title(str(name), subtitle)).mark_line(point=True)
+        panels.append(
+            panel.encode(
+                x=alt.X("fraction:Q", title="Share of the training rows", axis=share).scale(
+                    domain=[0.2, 1.05], nice=False
+                ),
+                y=alt.Y("value:Q", title=_BA, axis=alt.Axis(tickCount=5)).scale(
+                    domain=[middle - half, middle + half], nice=False
+                ),
+                color=alt.Color("line:N", title=None).scale(domain=list(lines.values()), range=[BLUE, GREEN]),
+                tooltip=_tooltips(curve),
+            ).properties(**_PANEL)
+        )
+    title = alt.Title("Underfit curves", subtitle="A curve that still rises makes its frontier a lower bound")
+    return alt.concat(*panels, columns=3, title=title)
+
+
+def channels_chart(channels: pd.DataFrame) -> Chart:
+    scale = _scale(channels["frontier_low"], channels["frontier_high"], channels["achieved_ba"], [0.5])
+    kinds = {"frontier": ("Frontier, with 95% interval", BLUE, "circle"), "achieved_ba": ("Achieved", GREEN, "diamond")}
+    panels = [
+        alt.layer(
+            _intervals(rows, "channel", scale),
+            _markers(rows, "channel", scale, kinds),
+            _beside(rows, "channel", _frontier_texts(rows)),
+        ).properties(width=WIDTH, height=alt.Step(_ROW), title=_panel_title(str(name)))
+        for name, rows in channels.groupby("audit", sort=False)
+    ]
+    subtitle = "Judge a difference by its paired interval in audit_contrasts, not by whether these overlap"
+    return alt.vconcat(*panels, title=alt.Title("Frontier of each channel", subtitle=subtitle))
+
+
+def flips_chart(contrasts: pd.DataFrame) -> Chart:
+    contrasts = contrasts.assign(
+        number=[str(place) for place in range(1, len(contrasts) + 1)],
+        contrast=[
+            f"{place}  {audit}: adding {added}"
+            for place, (audit, added) in enumerate(contrasts[["audit", "added"]].to_numpy(), 1)
+        ],
+    )
+    right = max(contrasts["auroc_gain_high"].max() * 1.15, 0.02)
+    top = max(contrasts["flip_rate_high"].max() * 1.1, right)
+    x = alt.X("auroc_gain:Q", title="AUROC gain", axis=alt.Axis(tickCount=6))
+    x = x.scale(domain=[min(0, contrasts["auroc_gain_low"].min() - 0.002), right], nice=False)
+    y = alt.Y("flip_rate:Q", title="Share of decisions that change", axis=alt.Axis(tickCount=6)).scale(domain=[0, top])
+    audits = pd.factorize(contrasts["audit"])[0]
+    colours = alt.Scale(domain=contrasts["contrast"].tolist(), range=[PALETTE[each % len(PALETTE)] for each in audits])
+    colour = alt.Color("contrast:N", scale=colours, title=None, legend=alt.Legend(orient="right", symbolLimit=0))
+    base = _base(contrasts)
+    equal = alt.Chart(pd.DataFrame({"auroc_gain": [0, right], "flip_rate": [0, right]}))
+    subtitle = "What each channel adds to the others, with paired 95% intervals. Dashed: the two are equal"
+    return alt.layer(
+        equal.mark_line(color=GREY, strokeDash=[4, 4], strokeWidth=1).encode(x=x, y=y),
+        base.mark_rule(color=GREY).encode(x="auroc_gain_low:Q", x2="auroc_gain_high:Q", y=y),
+        base.mark_rule(color=GREY).encode(x=x, y="flip_rate_low:Q", y2="flip_rate_high:Q"),
+        base.mark_circle(size=80, opacity=1).encode(x=x, y=y, color=colour),
+        base.mark_text(dx=7, dy=-8, align="left").encode(x=x, y=y, text="number:N"),
+    ).properties(
+        width=380, height=320, title=alt.Title("Gain in ranking against change in decisions", subtitle=subtitle)
+    )
+
+
+def learners_chart(learners: pd.DataFrame, audits: pd.DataFrame) -> Chart:
+    """`audits` gives each audit's frontier and its interval."""
+    kinds = {
+        "achieved_ba": ("At the tuned threshold", VERMILION, "triangle-up"),
+        "default_threshold_ba": ("At a risk of 0.5", GREY, "square"),
+        "frontier": ("Its own plug-in frontier", BLUE, "circle"),
+    }
+    learners = learners.assign(learner=learners["learner"].map(_model))
+    scale = _scale(*(learners[column] for column in kinds), audits["frontier_high"], audits["frontier_low"], [0.5])
+    panels = []
+    for name, rows in learners.groupby("audit", sort=False):
+        audit = audits[audits["audit"] == name]
+        texts = [f"gap {gap:+.3f}, AUROC {auroc:.3f}" for gap, auroc in rows[["gap", "auroc"]].to_numpy()]
+        layers = alt.layer(
+            _band(audit["frontier_low"].item(), audit["frontier_high"].item(), scale),
+            _base(audit).mark_rule(color=INK).encode(x=_x("frontier", scale)),
+            _markers(rows, "learner", scale, kinds),
+            _beside(rows, "learner", texts),
+        )
+        panels.append(layers.properties(width=WIDTH, height=alt.Step(_ROW), title=_panel_title(str(name))))
+    subtitle = "The line is the audit's frontier, and the grey band its 95% interval"
+    return alt.vconcat(*panels, title=alt.Title("Learners against the frontier", subtitle=subtitle))
+
+
+def calibration_chart(bins: pd.DataFrame) -> Chart:
+    """`bins` also has each audit's `calibration_slope`."""
+    unit, ticks = alt.Scale(domain=[0, 1]), alt.Axis(tickCount=5)
+    x = alt.X("predicted:Q", scale=unit, axis=ticks, title="Predicted risk")
+    y = alt.Y("observed:Q", scale=unit, axis=ticks, title="Observed share of events")
+    diagonal = alt.Chart(pd.DataFrame({"predicted": [0, 1], "observed": [0, 1]}))
+    diagonal = diagonal.mark_line(color=GREY, strokeDash=[4, 4], strokeWidth=1).encode(x=x, y=y)
+    panels = []
+    for name, rows in bins.groupby("audit", sort=False):
+        slope = rows["calibration_slope"].iloc[0]
+        title = _panel_title(str(name), f"slope {slope:.2f}" if pd.notna(slope) else "no slope")
+        layers = alt.layer(diagonal, _base(rows).mark_line(point=True).encode(x=x, y=y))
+        panels.append(layers.properties(width=210, height=210, title=title))
+    subtitle = "Held-out rows, with events and non-events given equal weight"
+    return alt.concat(*panels, columns=3, title=alt.Title("Calibration", subtitle=subtitle))
