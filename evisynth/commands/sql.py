@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -19,4 +20,4 @@ def command(query: str, store: Store, show: Printer) -> None:
     """Run one read-only SQL query. Give - to read it from standard input."""
     from evisynth.workflows.query import sql_rows
 
-    show(sql_rows(store, click.get_text_stream("stdin").read() if query == "-" else query))
+    show(sql_rows(store, sys.stdin.read() if query == "-" else query))

@@ -1,7 +1,6 @@
 """CSV and its relatives to a grid."""
 
 import csv
-import io
 import re
 from collections import Counter
 from itertools import islice
@@ -35,7 +34,7 @@ def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> 
     samples = {delimiter: _first_rows(text, delimiter) for delimiter in (hint[1] if hint else _DELIMITERS)}
     delimiter = max(samples, key=lambda each: _fit(samples[each], recognise))
     width = _commonest_width(samples[delimiter])[0]
-    lines = max(text.count("\n"), text.count("\r"))
+    lines = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
     check_shape(file, lines, width)
     check_limit(file, max(map(len, samples[delimiter])), MAX_COLUMNS, "columns")
 
@@ -43,10 +42,10 @@ def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> 
     if f'{delimiter} "' in text:
         text = re.sub(opening + r' *("(?:[^"]++|"")*+")', r"\1", text)
     cells = _split(text, delimiter, width, file)
-    if lines >= len(cells):  # some cell spans lines
+    if lines + (text[-1] not in "\r\n") > len(cells):  # some cell spans lines
         _check_quotes(text, opening, delimiter, file)
 
-    escaped = re.search(r"'[=+\-@\t\r]", text) is not None
+    escaped = "'" in text
     for place in cells:
         column = cells[place].str.replace(ESCAPED_FORMULA, r"\1", regex=True) if escaped else cells[place]
         cells[place] = column.str.strip()
@@ -55,7 +54,11 @@ def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> 
 
 
 def _first_rows(text: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text[:_SAMPLE], newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        (line[0] for line in re.finditer(r"[^\r\n]*[\r\n]?", text[:_SAMPLE])),
+        delimiter=delimiter,
+        skipinitialspace=True,
+    )
     return list(islice(filter(None, reader), 2 * HEADER_ROWS)) or [[""]]
 
 
@@ -81,7 +84,7 @@ def _split(text: str, delimiter: str, width: int, file: str) -> pd.DataFrame:
     names = [str(place) for place in range(width)]
     try:
         even = arrow_csv.read_csv(
-            pa.BufferReader(text.encode() + b"\r\n"),
+            pa.BufferReader(text.encode() if text.endswith("\n") else f"{text}\n".encode()),
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=16 * MAX_CELL_LENGTH),
             arrow_csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside

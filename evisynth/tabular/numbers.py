@@ -82,8 +82,10 @@ def parse_numbers(column: pd.Series, *, decimal: str | None = None) -> pd.Series
 def _mark_for(text: str, marks: set[str], decimal: str | None, whole_numbers: bool, name: object) -> str:
     if "." in text:
         return "." if "." in marks or decimal == "." or "," not in (decimal, *marks) else ","
-    if marks or decimal:
-        return "," if "," in (marks or {decimal}) else "."
+    if marks:
+        return "," if "," in marks else "."
+    if decimal:
+        return decimal
     if whole_numbers:
         return "."
     raise SynthError(

@@ -91,4 +91,5 @@ def name_columns(body: pd.DataFrame, header: Iterable[str]) -> pd.DataFrame:
                 name = f"{name} ({seen[name]})"
             seen[name] += 1
             names[place] = name
-    return body.loc[filled.any(axis="columns"), list(names)].rename(columns=names)
+    kept, rows = body[list(names)].rename(columns=names), filled.any(axis="columns")
+    return kept if rows.all() else kept[rows]

@@ -125,8 +125,9 @@ class _Undo(Exception):
 @contextmanager
 def _trial(store: Store) -> Iterator[Connection]:
     """A write that is rolled back, so that a dry run takes the same path as a real one."""
-    with TemporaryDirectory() as folder, suppress(_Undo):
-        with (store if store.exists() else Store(Path(folder) / "trial.duckdb")).write() as db:
+    with TemporaryDirectory() as folder:
+        trial = store if store.exists() else Store(Path(folder) / "trial.duckdb")
+        with suppress(_Undo), trial.write() as db:
             yield db
             raise _Undo
 
@@ -205,8 +206,9 @@ def _refuse_repeat(
         old = db.frame(f"select label, {', '.join(about)} from {table} where source_id = ?", [source.source_id])
         if len(old) and (share := overlap(old, rows, about)) >= _LARGELY:
             raise SynthError(
-                f"{extraction.sheet.title} largely repeats {source}: {share:.0%} of the shorter is in both. Nothing was "
-                f"stored.\nAdd --replace {shlex.quote(str(source))} if it is a new version, or --add to keep both."
+                f"{extraction.sheet.title} largely repeats {source}: {share:.0%} of the shorter is in both. "
+                f"Nothing was stored.\n"
+                f"Add --replace {shlex.quote(str(source))} if it is a new version, or --add to keep both."
             )
 
 
@@ -236,7 +238,8 @@ def _report(
         )
     if unlinked and extraction.results.empty:
         notes.append(
-            f"{counted(unlinked, 'rated study has', 'rated studies have')} no stored result. `synth study merge` links labels."
+            f"{counted(unlinked, 'rated study has', 'rated studies have')} no stored result. "
+            "`synth study merge` links labels."
         )
     sheet = extraction.sheet
     return Ingested(

@@ -22,7 +22,8 @@ def register_labels(db: Connection, review: str, names: dict[str, str]) -> None:
         zip(map(spelling_key, stored.label), zip(stored.study_key, stored.settled, strict=True), strict=True)
     )
     taken = set(db.column("select name from study where review = ?", [review]))
-    next_key, studies, labels = db.next_id("study", "study_key"), [], []
+    next_key, labels = db.next_id("study", "study_key"), []
+    studies: list[dict[str, object]] = []
     for label in new:
         spelling = spelling_key(label)
         if spelling not in study_of:

@@ -18,7 +18,8 @@ _RESULT = re.compile(
     re.IGNORECASE,
 )
 _INTERVAL = re.compile(
-    rf"[,;]? ?[(\[]? ?(?:{_LEVEL})?[(\[]? ?(?P<low>{_NUMBER}) ?%? ?(?:to|[-—‐~;]|, ) ?(?P<high>{_NUMBER}) ?%? ?[)\]]{{0,2}}",
+    rf"[,;]? ?[(\[]? ?(?:{_LEVEL})?[(\[]? ?"
+    rf"(?P<low>{_NUMBER}) ?%? ?(?:to|[-—‐~;]|, ) ?(?P<high>{_NUMBER}) ?%? ?[)\]]{{0,2}}",
     re.IGNORECASE,
 )
 _SPREAD = re.compile(
@@ -27,7 +28,8 @@ _SPREAD = re.compile(
 )
 _DIGITS = r"\d[\d ,.'’]*(?:[eE]\+?\d{1,2})?"
 _COUNT = re.compile(
-    rf"(?:n ?= ?)?(?P<count>{_DIGITS}) ?(?:patients|participants|subjects|events|cases)? ?(?:\( ?[\d.,]+ ?%? ?\))?{_MARKS}*",
+    rf"(?:n ?= ?)?(?P<count>{_DIGITS}) ?(?:patients|participants|subjects|events|cases)? ?"
+    rf"(?:\( ?[\d.,]+ ?%? ?\))?{_MARKS}*",
     re.IGNORECASE,
 )
 YEAR = re.compile(r"(?<![\d.])(?P<year>19[4-9]\d|20[0-4]\d)(?!\d)(?: ?\(?(?P<letter>[a-zA-Z])\)?(?![\w-]))?")

@@ -44,7 +44,7 @@ class FieldReader:
                 values[place] = parse(text)
             except cells.BadCell as error:
                 refused[place] = f'"{text[:60]}{"…" * (len(text) > 60)}" {error}'
-        for place in np.flatnonzero(np.isin(codes, list(refused))):
+        for place in np.flatnonzero(np.isin(codes, list(refused))).tolist():
             self.report(column.index[place], str(column.name), refused[codes[place]])
         return pd.Series(values[codes], index=column.index, name=column.name, dtype=object)
 

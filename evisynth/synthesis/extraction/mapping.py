@@ -130,18 +130,3 @@ def _block(table: dict[str, Any], allowed: Collection[str], file: str) -> Block:
         else:
             block.columns[name] = tuple(headers)
     return block
-
-
-def find_column(typed: str, columns: Collection[str], title: str) -> str:
-    """The column that a user means: by its name in any case and spacing, or by a start that no other has."""
-    key = header_key(typed)
-    for matches in (
-        [name for name in columns if name == typed],
-        [name for name in columns if key and header_key(name) == key],
-        [name for name in columns if len(key) >= 12 and header_key(name).startswith(key)],
-    ):
-        if len(matches) == 1:
-            return matches[0]
-    raise SynthError(
-        f'{title} has no column "{typed}".{did_you_mean(typed, columns)} Its columns: {", ".join(columns)}.'
-    )

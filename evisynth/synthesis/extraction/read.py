@@ -51,7 +51,7 @@ def extract(sheet: Sheet, mapping: Mapping) -> Extraction:
     telling = results.index.unique().union(ratings.index)
     studies = _studies(reader, shared, study[telling])
 
-    invalid = pd.Index(sorted({problem.row for problem in reader.problems}), dtype="int64")
+    invalid = pd.Index([problem.row for problem in reader.problems], dtype="int64")
     stored = telling.difference(invalid)
     results = results[results.index.isin(stored)].join(studies[["label", "year", "doi"]]).rename_axis("source_row")
     results = results.reset_index().assign(observation_id=range(len(results)))

@@ -86,8 +86,9 @@ def _rescale(reader: FieldReader, found: pd.DataFrame, header: str) -> None:
 
 def _check(reader: FieldReader, found: pd.DataFrame, block: Block) -> None:
     bounded = found.metric != "oe_ratio"
-    place = {name: block.header(name) or block.header("ci" if "ci" in name else "") or block.header() for name in found}
-    for name in ("value", "se", "ci_low", "ci_high"):
+    place = {name: block.header(name) or block.header() for name in ("value", "se")}
+    place |= {name: block.header(name) or block.header("ci") or block.header() for name in ("ci_low", "ci_high")}
+    for name in place:
         reader.refuse(found[name], found[name] < 0, place[name], "is below 0")
         if name != "se":
             reader.refuse(found[name], bounded & (found[name] > 1), place[name], "is above 1")

@@ -9,7 +9,7 @@ _COLUMNS = ["source_row", "observation_id", "kind", "message"]
 
 
 def _slips(rows: pd.DataFrame, kind: str, message: str) -> pd.DataFrame:
-    messages = [message.format_map(row) for row in rows.to_dict("records")]  # type: ignore[arg-type]
+    messages = [message.format_map(row) for row in rows.to_dict("records")]
     return rows.assign(kind=kind, message=messages).reindex(columns=["source_id", *_COLUMNS])
 
 

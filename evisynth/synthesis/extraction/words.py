@@ -24,7 +24,12 @@ _MEANINGS = {
 }
 _LONGEST_HEADER = 200
 _ITEM_NUMBER = re.compile(r"^\d+(?:\.\d+)*[.)]?\s+(?=[^\W\d])")
-_DOMAINS = {"participants": "participant|patient selection", "predictors": "predictor", "outcome": "outcome", "analysis": "analys"}  # fmt: skip
+_DOMAINS = {
+    "participants": "participant|patient selection",
+    "predictors": "predictor",
+    "outcome": "outcome",
+    "analysis": "analys",
+}
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from evisynth.errors import SynthError
+from evisynth.synthesis.extraction.columns import Columns
 from evisynth.synthesis.extraction.layout import Sheet, find_table
 from evisynth.synthesis.extraction.mapping import Mapping
-from evisynth.synthesis.extraction.propose import Pairs, choose_mapping, suggestions
+from evisynth.synthesis.extraction.propose import Pairs, choose_mapping
 from evisynth.synthesis.extraction.read import Extraction, extract
+from evisynth.synthesis.extraction.suggest import suggestions
 from evisynth.synthesis.extraction.words import is_known_header
 from evisynth.tabular.files import FilePath
 from evisynth.tabular.table import read_grids
@@ -41,10 +43,7 @@ def read_extractions(
     for grid in grids:
         try:
             sheet = find_table(grid, file, recognise)
-            mapping = choose_mapping(sheet, saved, maps, sets)
-            mapping.fill_down |= fill_down
-            _check_understood(sheet, mapping)
-            extraction = extract(sheet, mapping)
+            extraction = _read_sheet(sheet, saved, maps, sets, fill_down)
             if extraction.kept.empty and len(grids) > 1 and not sheets:
                 raise SynthError(f"{sheet.title} has no readable result.")
             usable.append(extraction)
@@ -63,29 +62,27 @@ def read_extractions(
         options = " ".join(f'--sheet "{name}"' for name in read)
         raise SynthError(f"{file} has several sheets with results or ratings. Name those to read, from: {options}")
 
-    extractions = [_with_advice(each) for each in usable]
     if unread := [grid.sheet for grid in grids if grid.sheet not in read]:
-        extractions[-1].notes.append(f"Sheets not read: {', '.join(map(str, unread))}.")
-    return extractions, sha256
+        usable[-1].notes.append(f"Sheets not read: {', '.join(map(str, unread))}.")
+    return usable, sha256
 
 
-def _check_understood(sheet: Sheet, mapping: Mapping) -> None:
+def _read_sheet(sheet: Sheet, saved: Mapping | None, maps: Pairs, sets: Pairs, fill_down: bool) -> Extraction:
     if sheet.cells.empty:
         raise SynthError(f"{sheet.title} has no rows under its header. Nothing was stored.")
+    columns = Columns(sheet)
+    mapping = choose_mapping(columns, saved, maps, sets)
+    mapping = replace(mapping, sheet=sheet.name, fill_down=fill_down or mapping.fill_down)
+    options = " ".join(suggestions(columns, mapping))
     lacking = [] if mapping.shared.has("study") else ["the study"]
     lacking += [] if mapping.results or mapping.has_ratings() else ["a result"]
     if lacking:
-        options = suggestions(sheet, mapping)
-        advice = f"Perhaps: {' '.join(options)}" if options else "Name them with --map study=COLUMN --map auroc=COLUMN."
+        advice = f"Perhaps: {options}" if options else "Name them with --map study=COLUMN --map auroc=COLUMN."
         raise SynthError(
             f"{sheet.title}: no column was recognised as {' or as '.join(lacking)}, and nothing was stored.\n"
             f"Its columns: {', '.join(sheet.cells.columns)}.\n{advice}"
         )
-
-
-def _with_advice(extraction: Extraction) -> Extraction:
-    options = suggestions(extraction.sheet, extraction.mapping)
-    advice = [
-        f"Some columns that were kept as typed look like results or counts. To read one, add its option: {' '.join(options)}"
-    ]
-    return replace(extraction, notes=extraction.notes + advice * bool(options))
+    extraction = extract(sheet, mapping)
+    if options:
+        extraction.notes.append(f"Some columns that were kept as typed look like results or counts. Options: {options}")
+    return extraction
