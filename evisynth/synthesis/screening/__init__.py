@@ -1,0 +1,1 @@
+"""Search exports, duplicates, screening decisions and the PRISMA flow."""

@@ -1,0 +1,103 @@
+"""A record's fields, and how each is got out of the text that databases put it in."""
+
+import html
+import re
+import tomllib
+from urllib.parse import unquote
+
+from evisynth.data import DATA
+
+NAMES = tomllib.loads((DATA / "screening_fields.toml").read_text(encoding="utf-8"))
+FIELDS = [
+    "source_id",
+    "title",
+    "authors",
+    "year",
+    "journal",
+    "volume",
+    "issue",
+    "pages",
+    "doi",
+    "pmid",
+    "abstract",
+    "keywords",
+    "publication_type",
+    "url",
+]
+
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]+")
+_YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=[01]\d[0-3]\d$)")
+_PMID = re.compile(r"\s*(?:pmid:?\s*)?(\d{1,9})(?:\.0)?(?:\s|$)", re.IGNORECASE)
+_PMID_ELSEWHERE = re.compile(
+    r"(?:pubmed[ :/]|pubmed\.ncbi\.nlm\.nih\.gov/|medline:|pmid:? ?)(\d{1,9})\b", re.IGNORECASE
+)
+_PLACEHOLDERS = {"na", "n/a", "null", "[no abstract available]", "[no author name available]", "[no title available]"}
+
+# "Ear Hear. 2019 Jul/Aug;40(4):918-926. doi: ..."
+_PUBMED_CITATION = re.compile(
+    r"(?P<journal>.+?)\. (?P<year>\d{4})[^;:.]*(?:;(?P<volume>[^(:.]*)(?:\((?P<issue>[^)]*)\))?[^:.]*)?"
+    r"(?::(?P<pages>[^ ]+?))?(?:[.;,] |\.?$)"
+)
+# "Radiology. 229(3) (pp 651-658), 2003. Date of Publication: ..."
+_OVID_SOURCE = re.compile(
+    r"(?P<journal>.+?)\. (?:Vol\.)?(?P<volume>\d[^(.]*)?(?:\((?!pp |no pag)(?P<issue>[^)]*)\) ?)?"
+    r"(?:\((?:pp (?P<pages>[^)]*)|no pagination)\))?, (?P<year>\d{4})\b(?:\. Article Number: (?P<number>[^. ]+))?"
+)
+# "Radiology. 229(3):651-8, 2003 Dec."
+_OVID_MEDLINE_SOURCE = re.compile(
+    r"(?P<journal>.+?)\. (?P<volume>\d[^(:.]*)(?:\((?P<issue>[^)]*)\))?:(?P<pages>[^, ]+), (?P<year>\d{4})\b"
+)
+
+
+def find_doi(text: str) -> str:
+    """The DOI in a field or a link, in lower case.
+
+    >>> find_doi("https://dx.doi.org/10.1000/ABC.1."), find_doi("https://example.org/?DO=10.1000%2fx&page=2")
+    ('10.1000/abc.1', '10.1000/x')
+    """
+    if "?" in text and "=" in text:
+        text = text.replace("&", " ")
+    found = _DOI.search(html.unescape(unquote(text)).replace("\\_", "_"))
+    return found[0].rstrip(".,;").lower() if found else ""
+
+
+def find_year(text: str) -> str:
+    found = _YEAR.search(text)
+    return found[0] if found else ""
+
+
+def split_citation(text: str) -> dict[str, str]:
+    """Journal, year, volume, issue and pages from the one-line citations of PubMed and Ovid.
+
+    >>> split_citation("Example J. 2019 Jul;40(4):918-26. doi: 10.1000/x.")["pages"]
+    '918-26'
+    """
+    text = text[:1000]
+    found = _OVID_SOURCE.match(text) or _OVID_MEDLINE_SOURCE.match(text) or _PUBMED_CITATION.match(text)
+    if not found:
+        return {"journal": text.partition(". ")[0], "year": find_year(text.rpartition("Date of Publication")[2])}
+    parts = {name: value.strip() for name, value in found.groupdict("").items()}
+    parts["journal"], meeting, _ = parts["journal"].partition(". Conference: ")
+    parts["pages"] = parts.pop("number", "") or parts["pages"]
+    return parts | ({"publication_type": "Conference abstract"} if meeting else {})
+
+
+def complete(given: dict[str, str]) -> dict[str, str]:
+    """A record's fields from what a file gives: some fields, and the parts from which others are put together."""
+    given = {name: text for name, value in given.items() if (text := value.strip()).lower() not in _PLACEHOLDERS}
+    cited = split_citation(given["citation"]) if given.get("citation") else {}
+    record = {name: given.get(name) or cited.get(name, "") for name in FIELDS}
+    for name in ("title", "journal"):
+        record[name] = " ".join(record[name].split())
+    record["authors"] = re.sub(r"\s*\n\s*", "; ", record["authors"])
+    record["year"] = find_year(record["year"]) or find_year(given.get("date", "")) or cited.get("year", "")
+    first, last = record["pages"] or given.get("first_page", ""), given.get("last_page", "")
+    pages = f"{first}-{last}" if first and last and "-" not in first else first
+    record["pages"] = pages.rstrip("-") or given.get("article_number", "")
+    links = [*given.get("links", "").split(), *record["url"].split()]
+    places = [record["doi"], *(link for link in links if "/central/" not in link), given.get("citation", "")]
+    record["doi"] = next((doi for place in places if "10." in place and (doi := find_doi(place))), "")
+    pmid = _PMID.match(record["pmid"]) or _PMID_ELSEWHERE.search(" ".join([given.get("accession", ""), *links]))
+    record["pmid"] = pmid[1].lstrip("0") if pmid else ""
+    record["source_id"] = record["source_id"] or given.get("accession", "") or record["pmid"]
+    return record
