@@ -1,0 +1,67 @@
+"""Charts that are tables: one line for each row, with columns of text beside the marks."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from evisynth.errors import NothingToShow
+
+MOST_LINES = 600
+MOST_POINTS = 20_000
+LETTER_WIDTH = 6.2  # pixels, on average, at the theme's text size
+
+
+def check_size(count: int, most: int, noun: str) -> None:
+    if count > most:
+        raise NothingToShow(
+            f"The figure would have {count:,} {noun}, and takes up to {most:,}. Narrow it with --where."
+        )
+
+
+class Lines:
+    """The rows of `frame` as lines from the top. Its column `line` is added here."""
+
+    def __init__(self, frame: pd.DataFrame, *, spacing: int = 18) -> None:
+        check_size(len(frame), MOST_LINES, "lines")
+        self.frame = frame.reset_index(drop=True).assign(line=range(len(frame)))
+        self.height = spacing * len(frame)
+        self.y = alt.Y("line:Q", axis=None, scale=alt.Scale(domain=[len(frame) - 0.5, -0.5], nice=False, zero=False))
+
+    def chart(self, rows: Any = slice(None)) -> alt.Chart:
+        return alt.Chart(self.frame.loc[rows]).encode(y=self.y)
+
+    def text(self, column: str, x: float, *, rows: Any = slice(None), limit: float = 0, **style: Any) -> alt.Chart:
+        """A column of text, `x` pixels from the left edge of the marks, and cut to `limit` pixels."""
+        shown = self.frame.loc[rows, ["line", column]].dropna()
+        shown[column] = [" ".join(str(text).split()) for text in shown[column]]
+        marks = alt.Chart(shown).mark_text(**{"align": "left", "limit": limit} | style)
+        return marks.encode(x=alt.value(x), y=self.y, text=f"{column}:N", tooltip=alt.Tooltip(f"{column}:N"))
+
+    def width_of(self, column: str, most: float) -> float:
+        """The pixels that a column of text needs."""
+        return min(most, LETTER_WIDTH * max((len(str(text)) for text in self.frame[column].dropna()), default=0) + 8)
+
+    def stripes(self, rows: Any, left: float, right: float) -> alt.Chart:
+        """A faint ground behind some lines, to lead the eye across."""
+        marks = alt.Chart(self.frame.loc[rows, ["line"]]).mark_rule(
+            color="#F4F4F4", strokeWidth=self.height / len(self.frame)
+        )
+        return marks.encode(x=alt.value(left), x2=alt.value(right), y=self.y)
+
+
+def heading(text: str, x: float, **style: Any) -> alt.Chart:
+    """A column's heading, above the first line."""
+    marks = alt.Chart(pd.DataFrame({"text": [text]})).mark_text(**{"align": "left", "fontWeight": "bold"} | style)
+    return marks.encode(x=alt.value(x), y=alt.value(-10), text="text:N")
+
+
+def tooltips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
+    """Tooltips for those of the columns that hold anything."""
+    return [
+        alt.Tooltip(f"{name}:Q", format=",.4~f")
+        if pd.api.types.is_numeric_dtype(frame[name])
+        else alt.Tooltip(f"{name}:N")
+        for name in columns
+        if name in frame and frame[name].notna().any()
+    ]

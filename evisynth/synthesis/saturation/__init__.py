@@ -1,0 +1,1 @@
+"""The published saturation formula, and its fit to a review."""

@@ -1,0 +1,1 @@
+"""Descriptive tables of reported performance."""
