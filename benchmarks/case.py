@@ -36,4 +36,5 @@ class Case:
     before: Sequence[Sequence[str]] = ()
     peers: dict[str, Sequence[str] | Call] = field(default_factory=dict)
     peer_scale: float = 1.0
+    peers_need_store: bool = False  # whether `before` also runs for them
     runs: int = 1  # the quickest is reported

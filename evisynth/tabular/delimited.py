@@ -101,7 +101,9 @@ def _split(text: str, delimiter: str, width: int, file: str) -> pd.DataFrame:
     numbers = pd.RangeIndex(1, len(cells) + len(rest) + 1)
     if not rest:
         return cells.set_axis(numbers)
-    check_shape(file, len(numbers), max(map(len, rest)))
+    widest = max(map(len, rest))
+    check_shape(file, len(numbers), widest)
+    rest = [row + [""] * (widest - len(row)) for row in rest]
     cells.index = numbers[~np.isin(numbers, list(uneven))]
     return pd.concat([cells, pd.DataFrame(rest, index=list(uneven), dtype="str")]).sort_index().fillna("").astype("str")
 

@@ -11,7 +11,7 @@ from evisynth.tabular.numbers import decimal_marks
 Recognise = Callable[[str], object]
 
 HEADER_ROWS = 100  # how far down a header is looked for
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS = 5_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Grid:
         if self.sheet is not None:
             return "."  # a workbook holds numbers, and they were written out with a point
         step = max(1, self.cells.size // _SAMPLE_CELLS)
-        marks = Counter(decimal_marks(self.cells.iloc[::step].to_numpy().ravel()))
+        sample = set(self.cells.iloc[::step].to_numpy().ravel())
+        marks = Counter(decimal_marks(sorted(text for text in sample if "." in text or "," in text)))
         return marks.most_common(1)[0][0] if marks else None
 
 

@@ -78,9 +78,7 @@ def _header_rows(top: list[list[str]], header: int, grid: Grid) -> tuple[int, in
     """The first and last row of the header, which is one row or two."""
     names = top[header]
     below = top[header + 1] if header + 1 < len(top) else []
-    if any(below) and not any(
-        re.search(r"(?<![\w.])(?!95 ?%)\d|\d\.\d", cell) and not is_known_header(cell) for cell in below
-    ):
+    if any(below) and not any(re.search(r"^[.,]?\d|\d[.,]\d", cell) and not is_known_header(cell) for cell in below):
         study = _study_place(names)
         fills_a_gap = any(lower and not upper for upper, lower in zip(names, below, strict=True))
         if not below[study] if study is not None else fills_a_gap:
@@ -127,7 +125,7 @@ def _can_be_grouped(name: str) -> bool:
 def _repeated_headers(body: pd.DataFrame, headers: list[list[str]], title: str) -> list[int]:
     """Rows that repeat the header above a further block of the same table."""
     repeats = []
-    for names in headers:
+    for names in filter(any, headers):
         same = sum((body[place] == name).to_numpy(dtype=int) for place, name in zip(body, names, strict=True) if name)
         for row, *cells in body[same >= max(2, sum(map(bool, names)) / 2)].itertuples():
             differing = [(cell, name) for cell, name in zip(cells, names, strict=True) if cell != name]
