@@ -1,0 +1,1 @@
+"""The noise audit: how a flexible model's advantage decays as noise is added to the features."""

@@ -1,0 +1,1 @@
+"""The repeats audit: what more readings of a measure would buy."""

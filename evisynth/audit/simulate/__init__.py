@@ -1,0 +1,1 @@
+"""Simulated cohorts whose truth is known, and the controlled experiments on them."""
