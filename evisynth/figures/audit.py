@@ -6,12 +6,12 @@ import altair as alt
 import pandas as pd
 
 from evisynth.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, SHADE, VERMILION, WIDTH, Chart
+from evisynth.schema.vocabulary import MODEL_FAMILIES
 
 _BA = "Balanced accuracy"
-_ROW = 30
+_ROW = 38
 _PANEL = {"width": 230, "height": 190}
-_MODEL_NAMES = {"mlp": "MLP", "logistic_regression": "Logistic regression", "random_forest": "Random forest"}
-_MODEL_NAMES |= {"gradient_boosting": "Gradient boosting"}
+_MODEL_NAMES = {name: name.replace("_", " ") for name in MODEL_FAMILIES} | {"mlp": "MLP"}
 
 
 def _tooltips(frame: pd.DataFrame) -> list[alt.Tooltip]:
@@ -48,24 +48,25 @@ def _x(field: str, scale: alt.Scale, title: str = _BA) -> alt.X:
     return alt.X(f"{field}:Q", scale=scale, title=title, axis=alt.Axis(tickCount=7))
 
 
-def _markers(frame: pd.DataFrame, row: str, scale: alt.Scale, kinds: dict[str, tuple[str, str, str]]) -> alt.Chart:
-    """One marker for each of some columns, with one legend. `kinds` gives each column's label, colour and shape."""
+def _markers(frame: pd.DataFrame, row: str, scale: alt.Scale, kinds: dict[str, tuple[str, str, str]]) -> alt.LayerChart:
+    """One marker for each of some columns, with one legend. `kinds` gives each column's label, colour and shape.
+
+    The first lies on the row's line and the others just below and above it, since their values often coincide.
+    """
     labels, colours, shapes = map(list, zip(*kinds.values(), strict=True))
-    long = pd.concat(
-        frame.assign(order=range(len(frame)), marker=label, value=frame[column])
-        for column, (label, _, _) in kinds.items()
-    ).dropna(subset="value")
-    return (
-        alt.Chart(long)
-        .mark_point(size=80, strokeWidth=1.8, opacity=1)
+    layers = [
+        alt.Chart(frame.assign(order=range(len(frame)), marker=label).dropna(subset=column))
+        .mark_point(size=60, filled=True, opacity=1, yOffset=offset)
         .encode(
-            x=_x("value", scale),
+            x=_x(column, scale),
             y=_rows(row),
             color=alt.Color("marker:N", scale=alt.Scale(domain=labels, range=colours), title=None),
             shape=alt.Shape("marker:N", scale=alt.Scale(domain=labels, range=shapes), title=None),
             tooltip=_tooltips(frame),
         )
-    )
+        for column, label, offset in zip(kinds, labels, (0, 9, -9), strict=False)
+    ]
+    return alt.LayerChart(layer=layers)
 
 
 def _intervals(frame: pd.DataFrame, row: str, scale: alt.Scale) -> alt.Chart:
@@ -100,10 +101,10 @@ def frontier_chart(audits: pd.DataFrame, band: tuple[float, float], auroc_band: 
     kinds = {
         "frontier": ("Frontier, with 95% interval", BLUE, "circle"),
         "achieved_ba": ("Achieved by the audit", GREEN, "diamond"),
-        "model_ba": ("Achieved by the named model", VERMILION, "triangle-up"),
+        "model_ba": ("Achieved by the named model", VERMILION, "triangle-down"),
     }
     texts = [
-        f"{text}  {verdict.replace('_', ' ')}"
+        f"{text}: {verdict.replace('_', ' ')}"
         for text, verdict in zip(_frontier_texts(audits), audits["verdict"], strict=True)
     ]
     subtitle = (
@@ -116,7 +117,7 @@ def frontier_chart(audits: pd.DataFrame, band: tuple[float, float], auroc_band: 
         _markers(audits, "audit", scale, kinds),
         _beside(audits, "audit", texts),
     ).properties(
-        width=WIDTH, height=alt.Step(_ROW + 6), title=alt.Title("Frontier and achieved accuracy", subtitle=subtitle)
+        width=WIDTH, height=alt.Step(_ROW), title=alt.Title("Frontier and achieved accuracy", subtitle=subtitle)
     )
 
 
@@ -133,11 +134,11 @@ def gap_chart(audits: pd.DataFrame) -> Chart:
     bars = alt.Chart(long).mark_bar(height=20)
     bars = bars.encode(x=_x("start", scale), x2="end:Q", y=_rows("audit"), color=colour, tooltip=_tooltips(audits))
     gaps = audits[["gap", "gap_low", "gap_high", "model"]].to_numpy()
-    texts = [f"gap {gap:.3f} ({low:.3f} to {high:.3f}), {_model(model)[:30]}" for gap, low, high, model in gaps]
+    texts = [f"gap {gap:.3f} ({low:.3f} to {high:.3f}) for {_model(model)[:30]}" for gap, low, high, model in gaps]
     whiskers = _intervals(audits, "audit", scale).mark_rule(color=INK, strokeWidth=1.5)
     title = alt.Title("Learner gap and measurement frontier", subtitle="The line is the frontier's 95% interval")
     layers = alt.layer(bars, whiskers, _beside(audits, "audit", texts))
-    return layers.properties(width=WIDTH, height=alt.Step(_ROW + 6), title=title)
+    return layers.properties(width=WIDTH, height=alt.Step(_ROW), title=title)
 
 
 def _model(name: str) -> str:
@@ -150,7 +151,7 @@ def underfit_chart(curves: pd.DataFrame) -> Chart:
     # One span for every panel, so that a flat curve looks flat.
     spans = curves.groupby("audit")[["frontier", "achieved_ba"]].agg(["min", "max"])
     half = max((spans.max(axis=1) - spans.min(axis=1)).max() / 2 + 0.004, 0.015)
-    lines = {"frontier": "Frontier", "achieved_ba": "Achieved"}
+    lines = {"frontier": "Plug-in frontier of these fits", "achieved_ba": "Achieved"}
     for name, curve in curves.groupby("audit", sort=False):
         long = pd.concat(curve.assign(line=label, value=curve[column]) for column, label in lines.items())
         middle = (long["value"].min() + long["value"].max()) / 2
@@ -170,7 +171,9 @@ def underfit_chart(curves: pd.DataFrame) -> Chart:
                 tooltip=_tooltips(curve),
             ).properties(**_PANEL)
         )
-    title = alt.Title("Underfit curves", subtitle="A curve that still rises makes its frontier a lower bound")
+    title = alt.Title(
+        "Underfit curves", offset=14, subtitle="A curve that still rises makes its frontier a lower bound"
+    )
     return alt.concat(*panels, columns=3, title=title)
 
 
@@ -185,8 +188,8 @@ def channels_chart(channels: pd.DataFrame) -> Chart:
         ).properties(width=WIDTH, height=alt.Step(_ROW), title=_panel_title(str(name)))
         for name, rows in channels.groupby("audit", sort=False)
     ]
-    subtitle = "Judge a difference by its paired interval in audit_contrasts, not by whether these overlap"
-    return alt.vconcat(*panels, title=alt.Title("Frontier of each channel", subtitle=subtitle))
+    subtitle = "Judge a difference by its paired interval (audit_contrasts), not by whether these overlap"
+    return alt.vconcat(*panels, title=alt.Title("Frontier of each channel", offset=14, subtitle=subtitle))
 
 
 def flips_chart(contrasts: pd.DataFrame) -> Chart:
@@ -222,7 +225,7 @@ def flips_chart(contrasts: pd.DataFrame) -> Chart:
 def learners_chart(learners: pd.DataFrame, audits: pd.DataFrame) -> Chart:
     """`audits` gives each audit's frontier and its interval."""
     kinds = {
-        "achieved_ba": ("At the tuned threshold", VERMILION, "triangle-up"),
+        "achieved_ba": ("At the tuned threshold", VERMILION, "triangle-down"),
         "default_threshold_ba": ("At a risk of 0.5", GREY, "square"),
         "frontier": ("Its own plug-in frontier", BLUE, "circle"),
     }
@@ -240,7 +243,7 @@ def learners_chart(learners: pd.DataFrame, audits: pd.DataFrame) -> Chart:
         )
         panels.append(layers.properties(width=WIDTH, height=alt.Step(_ROW), title=_panel_title(str(name))))
     subtitle = "The line is the audit's frontier, and the grey band its 95% interval"
-    return alt.vconcat(*panels, title=alt.Title("Learners against the frontier", subtitle=subtitle))
+    return alt.vconcat(*panels, title=alt.Title("Learners against the frontier", offset=14, subtitle=subtitle))
 
 
 def calibration_chart(bins: pd.DataFrame) -> Chart:
@@ -257,4 +260,4 @@ def calibration_chart(bins: pd.DataFrame) -> Chart:
         layers = alt.layer(diagonal, _base(rows).mark_line(point=True).encode(x=x, y=y))
         panels.append(layers.properties(width=210, height=210, title=title))
     subtitle = "Held-out rows, with events and non-events given equal weight"
-    return alt.concat(*panels, columns=3, title=alt.Title("Calibration", subtitle=subtitle))
+    return alt.concat(*panels, columns=3, title=alt.Title("Calibration", offset=14, subtitle=subtitle))

@@ -63,7 +63,7 @@ def audit_frontier(
     >>> y = rng.random(2000) < 0.3
     >>> X = rng.normal(size=(2000, 2)) + np.outer(y, [2, 0])  # simulated; the true frontier is 0.841
     >>> result = audit_frontier(X, y)
-    >>> result.frontier_low < 0.841 < result.frontier_high
+    >>> bool(abs(result.frontier - 0.841) < 0.03)
     True
     """
     settings, reading = split_options({**options, "seed": seed})

@@ -1,11 +1,18 @@
 """A column as its distinct values and a code for each row, so that each value is interpreted only once."""
 
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+
+_NUMBER = re.compile(r"([-+−]?)([0-9]+)(?:[.,]([0-9]*))?")
+_EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][+-][0-9]{1,2}")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '][0-9]{3})+")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,11 +48,12 @@ class Cells:
 
     @cached_property
     def keys(self) -> pd.Series:
-        return as_keys(self.text)
+        return _each(self.text, as_key)
 
     def among(self, wanted: Iterable[object]) -> np.ndarray:
         """Which of the distinct values are one of `wanted`, however either is spelled."""
-        return self.keys.isin(as_keys(tidy(pd.Series([str(each) for each in wanted], dtype="str")))).to_numpy()
+        keys = {as_key(_tidy(str(each))) for each in wanted}
+        return np.array([key in keys for key in self.keys.tolist()], dtype=bool)
 
     def by_row(self, per_value: np.ndarray, missing: object) -> np.ndarray:
         """Spread one entry for each distinct value over the rows."""
@@ -71,16 +79,41 @@ def tidy(values: pd.Series) -> pd.Series:
     text = values.astype("str")
     if values.dtype.kind == "f":
         return text.str.removesuffix(".0")
-    return text.str.replace("[\\s\u00a0\u202f\u200b\ufeff]+", " ", regex=True).str.strip()
+    return _each(text, lambda each: _tidy(each) if isinstance(each, str) else each)
 
 
-def as_keys(text: pd.Series) -> pd.Series:
+def _tidy(text: str) -> str:
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFKC", text).replace("\u200b", "")).split())
+
+
+def fold(text: str) -> str:
+    """A word without the differences that typing makes: case, spaces and a closing full stop.
+
+    >>> fold(" Not  done."), fold(".")
+    ('not done', '.')
+    """
+    text = _tidy(text).casefold()
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def as_key(text: str) -> str:
     """The form in which two cells are compared. It is text, so that long identifiers keep every digit.
 
-    >>> as_keys(pd.Series(["Yes", "007", "7.0", "7,50", "1,000"])).tolist()
-    ['yes', '7', '7', '7.5', '1,000']
+    >>> [as_key(text) for text in ("Yes", "007", "7.0", "7,50", "1,000", "1e+05")]
+    ['yes', '7', '7', '7.5', '1000', '100000']
     """
-    keys = text.str.lower().str.replace("−", "-", regex=False)
-    keys = keys.str.replace(r"^\+?(-?)0*([0-9]+)(?:\.0*|,00?)?$", r"\1\2", regex=True)
-    keys = keys.str.replace(r"^(-?[0-9]+),([0-9]{1,2})$", r"\1.\2", regex=True)
-    return keys.str.replace(r"^(-?[0-9]+\.[0-9]*[1-9])0+$", r"\1", regex=True)
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    if _EXPONENT.fullmatch(text):  # R writes the identifier 100000 as 1e+05
+        return as_key(f"{Decimal(text.replace(',', '.')):f}")
+    if _GROUPED.fullmatch(text):
+        return re.sub("[, ']", "", text)
+    if not (number := _NUMBER.fullmatch(text)):
+        return fold(text)
+    sign, whole, fraction = number.groups("")
+    return ("-" if sign in ("-", "−") else "") + f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
+
+
+def _each(text: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    # Most columns have few distinct values, and for those a loop is quicker than compiling Arrow's patterns.
+    return pd.Series(list(map(change, text.tolist())), index=text.index, name=text.name, dtype="str")

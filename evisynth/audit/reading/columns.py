@@ -1,23 +1,21 @@
 """Deciding what kind of thing a column holds, and reading it as that."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from evisynth.audit.cohort import ColumnAccount
-from evisynth.audit.reading.cells import Cells
+from evisynth.audit.reading.cells import Cells, fold
 from evisynth.audit.reading.dates import as_days, parse_dates
+from evisynth.audit.reading.quantities import MEASURED, odd_cells, read_numbers
 from evisynth.audit.reading.words import MISSING, NOTHING, SENTINELS, as_booleans, names_a_code
 from evisynth.errors import counted
-from evisynth.tabular.numbers import parse_numbers
 
-_FEW_ODD_CELLS = 0.1  # share of text up to which a column of numbers stays one
-_MEASURED = 15  # distinct numbers that make a column a measurement, whatever share of it is text
 _MOST_BOOLEAN_SPELLINGS = 40
-# A number with a comparison or currency before it, or a plus sign or unit after it: "<5", "90+", "72 kg", "12%".
-_QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?\+| ?[%$€£]| ?[^\W\d][^ ]*)?$"
-_CLINICAL_CODE = r"[A-Za-z][0-9]+(?:\.[0-9]+)?"
+_TWO_NUMBERS = r"^([0-9]{2,3}) ?/ ?([0-9]{2,3})$"
+_TIME_OF_DAY = r"^([0-9]{1,2}):([0-5][0-9])(?::[0-9.]+)?$"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +25,11 @@ class Column:
     kind: str  # number, boolean, date or category
     distinct: int
     note: str = ""
+    part: str = ""  # what tells this feature from another that was cut from the same column
+
+    @property
+    def feature(self) -> str:
+        return self.name + self.part
 
     @property
     def is_missing(self) -> np.ndarray:
@@ -39,6 +42,26 @@ class Column:
     def account(self) -> ColumnAccount:
         levels = self.distinct if self.kind == "category" else None
         return ColumnAccount(self.name, self.kind, int(self.is_missing.sum()), levels, self.note)
+
+
+def read_features(cells: Cells, *, categorical: bool = False) -> list[Column]:
+    """One feature, or two from a column of readings such as `120/80`."""
+    pairs = None if categorical else _number_pairs(cells, _TWO_NUMBERS)
+    if pairs is None:
+        return [read_column(cells, categorical=categorical)]
+    notes = ["split at the slash into two numbers", *_unread(cells, pairs[:, 0])]
+    return [replace(_numeric(cells, pairs[:, side], "number", notes), part=f" [{side + 1}]") for side in (0, 1)]
+
+
+def _number_pairs(cells: Cells, pattern: str) -> np.ndarray | None:
+    """The pattern's two numbers for each value, if the column is made of many such values."""
+    if not cells.is_text or sum(bool(re.match(pattern, each)) for each in cells.values.head(2 * MEASURED)) < MEASURED:
+        return None
+    return cells.text.astype(object).str.extract(pattern).to_numpy(dtype=float)
+
+
+def _unread(cells: Cells, numbers: np.ndarray) -> list[str]:
+    return odd_cells(cells, np.isnan(numbers) & ~cells.keys.isin(NOTHING).to_numpy())
 
 
 def read_column(cells: Cells, *, categorical: bool = False) -> Column:
@@ -62,75 +85,14 @@ def read_column(cells: Cells, *, categorical: bool = False) -> Column:
         return _numeric(cells, *_without_sentinels(cells, numbers, notes))
     if len(cells.values) <= _MOST_BOOLEAN_SPELLINGS and (truth := as_booleans(cells.keys)):
         return _numeric(cells, np.array([truth.get(key, np.nan) for key in cells.keys]), "boolean")
-    filled = ~cells.text.str.lower().isin(NOTHING).to_numpy()
+    if (times := _number_pairs(cells, _TIME_OF_DAY)) is not None:
+        return _numeric(cells, times @ [1, 1 / 60], "number", ["times, read as hours", *_unread(cells, times[:, 0])])
+    filled = np.array([key not in NOTHING for key in cells.keys.tolist()], dtype=bool)
     if (dates := parse_dates(cells.text[filled])) is not None:
         days = np.full(len(filled), np.nan)
         days[filled] = dates
-        return _numeric(cells, days, "date", _odd_cells(cells, filled & np.isnan(days)))
+        return _numeric(cells, days, "date", _unread(cells, days))
     return _category(cells, *notes)
-
-
-def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
-    """A number for each distinct value, or None if the column is not one of numbers; and what the user should know."""
-    if not cells.is_text:
-        numbers = cells.values.to_numpy(dtype=float, na_value=np.nan)
-        infinite = np.isinf(numbers)
-        return np.where(infinite, np.nan, numbers), _odd_cells(cells, infinite)
-    numbers = parse_numbers(cells.values, decimal=cells.decimal).to_numpy(copy=True)
-    odd = np.isnan(numbers)
-    if odd.any():
-        odd[odd] = [" ".join(text.lower().split()) not in NOTHING for text in cells.values[odd].tolist()]
-    if not odd.any():
-        return (None if np.isnan(numbers).all() else numbers), []
-
-    notes = _read_qualified(cells, numbers, odd)
-    read = ~np.isnan(numbers)
-    odd &= ~read
-    if not read.any():
-        return None, []
-    share = cells.counts[odd].sum() / cells.counts[odd | read].sum()
-    if odd.sum() >= 3 and cells.values[odd].str.fullmatch(_CLINICAL_CODE).mean() > 0.8:
-        return None, ["codes, some with a letter"]
-    if share <= _FEW_ODD_CELLS or (read.sum() >= max(_MEASURED, 2 * odd.sum())):
-        return numbers, notes + _odd_cells(cells, odd)
-    if share >= 0.5 and read.sum() < _MEASURED:
-        return None, []
-    return None, [f"{1 - share:.0%} of its cells are numbers; name the others with --missing to read it as a number"]
-
-
-def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[str]:
-    """Fill `numbers` in for cells such as `<5` and `72 kg`."""
-    places = np.flatnonzero(odd)
-    places = places[cells.values.iloc[places].str.match("[<>≤≥~$€£]? ?=? ?[-+−]?[.,]?[0-9]").to_numpy(dtype=bool)]
-    if not len(places):
-        return []
-    parts = cells.text.iloc[places].astype(object).str.extract(_QUALIFIED).dropna(subset=1).fillna("").astype("str")
-    before, after = parts[0], parts[2].str.strip().str.lower()
-    plain = numbers[~np.isnan(numbers)]
-    units = set(after) - {"", "+"}
-    # "3a" beside "3" is a stage, and "70 kg" beside "150 lb" is no single scale.
-    if len(units) > 1 or (len(plain) and parts[2].str.fullmatch("[A-Za-z]").any()):
-        parts, units = parts[after.isin(["", "+"])], set()
-        before, after = before[parts.index], after[parts.index]
-    exact = ~before.isin(["<", ">", "<=", ">=", "≤", "≥"]) & (after != "+")
-    if not len(plain) and not exact.any():
-        return []  # bands such as "<30" and ">60" are categories
-    found = parse_numbers(parts[1].rename(cells.name), decimal=cells.decimal).to_numpy()
-    if units == {"%"} and len(plain) and plain.max() <= 1 < np.nanmax(found):
-        found = np.where(after == "%", found / 100, found)  # a spreadsheet's 12% beside its 0.12
-
-    steps = np.diff(np.unique(np.concatenate([plain, found[~np.isnan(found)]])))
-    beyond = (before == ">").to_numpy(dtype=float) - (before == "<").to_numpy(dtype=float)
-    numbers[parts.index] = found + beyond * (steps.min() / 2 if len(steps) else 0.5)
-    censored = int(cells.counts[parts.index[~exact]].sum())
-    return [f'the unit "{unit}" was taken off' for unit in units] + (
-        [f"{counted(censored, 'cell')} with < or > read at the limit given"] if censored else []
-    )
-
-
-def _odd_cells(cells: Cells, odd: np.ndarray) -> list[str]:
-    count = int(cells.counts[odd].sum()) if odd.any() else 0
-    return [f"{counted(count, 'cell')} of other text read as missing"] if count else []
 
 
 def _zero_padded(cells: Cells) -> bool:
@@ -156,13 +118,13 @@ def _numeric(cells: Cells, numbers: np.ndarray, kind: str, notes: list[str] | No
 
 def _category(cells: Cells, *notes: str) -> Column:
     text = cells.text.tolist()
-    keys = [each.casefold() for each in text]
-    if len(set(keys) - MISSING) == 1 and len(set(text)) > 1 and len(keys[0]) <= 2:
+    keys = list(map(fold, text))
+    if len(set(keys) - MISSING) == 1 and len(set(text)) > 1 and all(len(key) == 2 for key in set(keys) - MISSING):
         keys = text  # AA, Aa and aa are genotypes
     # Among two-letter codes such as EU and AS, NA is one more.
     coded = len(set(text) - {""}) > 2 and all(len(each) == 2 and each.isupper() for each in text if each)
     missing = {""} if coded else MISSING
-    level_of, _ = pd.factorize(np.array([None if key.casefold() in missing else key for key in keys], dtype=object))
+    level_of, _ = pd.factorize(np.array([None if fold(key) in missing else key for key in keys], dtype=object))
     present = level_of >= 0
 
     spelling: dict[int, str] = {}

@@ -5,7 +5,7 @@ import operator
 import numpy as np
 
 from evisynth.audit.reading.cells import Cells
-from evisynth.audit.reading.columns import read_numbers
+from evisynth.audit.reading.quantities import read_numbers
 from evisynth.audit.reading.recipe import Condition
 from evisynth.audit.reading.words import MISSING
 from evisynth.errors import SynthError

@@ -1,4 +1,4 @@
-"""Dates as people write them, to days since 1970."""
+"""Dates as people write them, to day numbers."""
 
 import re
 
@@ -16,12 +16,13 @@ _DATE = (
     rf"({_MONTH}|\b[0-9]{{1,2}})(?:st|nd|rd|th)?[-/., ]{{0,2}}((?:\b|(?<=[a-z]))[0-9]{{1,4}}){_TIME}$"
 )
 _SAMPLE = 50
+_DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")  # a spreadsheet's, so a date that lost its format reads the same
 
 
 def as_days(times: pd.Series) -> np.ndarray:
     """Typed dates or durations as days."""
     if times.dtype.kind == "M":
-        times = pd.to_datetime(times, utc=True) - pd.Timestamp(0, tz="UTC")
+        times = pd.to_datetime(times, utc=True).dt.as_unit("us") - _DAY_ZERO
     return (times / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -30,8 +31,8 @@ def parse_dates(text: pd.Series) -> np.ndarray | None:
 
     Whether the day or the month comes first is settled by the whole column.
 
-    >>> parse_dates(pd.Series(["02/01/1970", "13/01/1970", "1970-01-03", "4 Jan 1970 12:00"])).tolist()
-    [1.0, 12.0, 2.0, 3.5]
+    >>> parse_dates(pd.Series(["02/01/1900", "13/01/1900", "1900-01-03", "4 Jan 1900 12:00"])).tolist()
+    [3.0, 14.0, 4.0, 5.5]
     """
     if sum(bool(re.match(_DATE, each.lower())) for each in text.head(_SAMPLE)) <= min(len(text), _SAMPLE) / 2:
         return None

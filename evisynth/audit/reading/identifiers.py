@@ -13,6 +13,7 @@ from evisynth.audit.reading.columns import Column
 from evisynth.audit.reading.words import names_a_person, names_an_identifier, names_row_numbers
 
 _MANY = 30  # fewer distinct values are codes, such as the types of admission
+_A_LIFETIME = 125
 _ROWS_A_UNIT = 25  # with more rows for each value, it takes a header such as "patient" to be an identifier
 
 
@@ -58,11 +59,11 @@ def _by_values(column: Column, filled: int, others: Sequence[Column], outcome: n
         known = column.data[~np.isnan(column.data)]
         low, high = known.min(), known.max()
         consecutive = column.distinct > 0.8 * (high - low)
-        long = low >= 100_000 and len(str(int(low))) == len(str(int(high)))
+        long = low >= 1_000_000 and len(str(int(low))) == len(str(int(high)))
         if column.distinct == filled and (consecutive or (np.diff(known) > 0).all()):
             return True
-        # Ages run on without a gap too, but they start at neither 1 nor 1001 and reach a hundred at most.
-        if not (long and high > 2e6) and not (consecutive and (low >= 1000 or (low <= 1 and column.distinct > 110))):
+        # Ages and years run on without a gap too, but not for this long. Counts of cells seldom reach seven digits.
+        if not long and not (consecutive and column.distinct > _A_LIFETIME and not 1 < low < 1000):
             return consecutive and low <= 1 and _same_size(column.codes())
         if column.distinct > 0.98 * filled:
             return True
@@ -125,4 +126,4 @@ def copies(columns: Sequence[Column]) -> np.ndarray | None:
     empty = finest.is_missing
     units = pd.factorize(np.where(empty, -1 - np.arange(rows), units))[0]
     repeated = rows - int(units.max()) - 1
-    return units if repeated >= max(1, 1000 * by_chance) else None
+    return units if repeated >= max(1, 30 * by_chance) else None

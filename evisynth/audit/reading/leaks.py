@@ -102,7 +102,7 @@ def _by_values(data: np.ndarray | pd.Categorical, missing: np.ndarray, event: np
 
     if measured:
         accuracy = max(_best_cut(levels, missing, event), left_out_accuracy(_binned(levels, missing, event), event))
-        error = np.sqrt(accuracy * (1 - accuracy) * (1 / event.sum() + 1 / (~event).sum())) / 2
+        error = np.sqrt(accuracy * max(0, 1 - accuracy) * (1 / event.sum() + 1 / (~event).sum())) / 2
         given_away = accuracy - error >= _GIVEN_AWAY_BY_A_MEASUREMENT
         # High values of a good marker are found in events alone, so only "zero or not" is looked at further.
         sizes = np.bincount(levels[event != rarer])

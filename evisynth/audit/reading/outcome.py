@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evisynth.audit.reading.cells import Cells
-from evisynth.audit.reading.columns import read_column, read_numbers
+from evisynth.audit.reading.columns import read_column
 from evisynth.audit.reading.conditions import evaluate
+from evisynth.audit.reading.quantities import read_numbers
 from evisynth.audit.reading.recipe import Condition
 from evisynth.audit.reading.words import NOTHING, UNRECORDED, as_booleans
 from evisynth.errors import SynthError, counted

@@ -7,19 +7,21 @@ import numpy as np
 import pandas as pd
 
 from evisynth.audit.cohort import Cohort, ColumnAccount
-from evisynth.audit.reading.cells import Cells
-from evisynth.audit.reading.columns import Column, read_column, read_numbers
+from evisynth.audit.reading.cells import Cells, fold
+from evisynth.audit.reading.columns import Column, read_features
 from evisynth.audit.reading.conditions import kept_by
 from evisynth.audit.reading.identifiers import as_identifier, copies, rows_across_groups
 from evisynth.audit.reading.leaks import find_leaks
 from evisynth.audit.reading.outcome import check_enough, read_outcome
+from evisynth.audit.reading.quantities import read_numbers
 from evisynth.audit.reading.recipe import Condition, Recipe
 from evisynth.audit.reading.roles import Roles, assign_roles
 from evisynth.audit.reading.source import Source
-from evisynth.audit.reading.words import NOTHING, names_a_person
+from evisynth.audit.reading.words import NOTHING, TOTALS, as_booleans, names_a_person
 from evisynth.errors import SynthError, counted, listed
 
 _ROWS_LISTED = 5
+_FOOT_ROWS, _LABEL_COLUMNS = 4, 4  # where the label of a total is looked for
 
 
 def prepare(
@@ -39,7 +41,7 @@ def prepare(
     def cells(name: str) -> Cells:
         return source.cells(name, roles.missing.get(name, ()))
 
-    rows = np.ones(len(source.frame), dtype=bool)
+    rows = _patient_rows(source, roles.outcome, notes)
     for condition in recipe.filters:
         name = source.column(condition.column, "a filter")
         kept = kept_by(condition, source.cells(name, roles.missing.get(name, ())))
@@ -62,7 +64,7 @@ def prepare(
 
     # A dropped patient number still shows which rows are one person's.
     people = [name for name in roles.left_out if names_a_person(name) and name not in (roles.group, roles.outcome)]
-    columns = [_read(source, cells(name).at(rows), roles) for name in [*roles.candidates, *people]]
+    columns = [each for name in [*roles.candidates, *people] for each in _read(source, cells(name).at(rows), roles)]
     features, left_out = _guarded(source, columns, roles, values, groups, recipe)
     if groups is None and not recipe.ignore_repeats and (groups := copies(features)) is not None:
         repeated = counted(len(groups) - int(groups.max()) - 1, "row")
@@ -70,14 +72,14 @@ def prepare(
     if groups is not None and groups.max() + 1 == len(groups):
         groups = None
 
-    accounts = {column.name: column.account() for column in features}
-    accounts |= {name: ColumnAccount(name, "left out", note=reason) for name, reason in left_out.items()}
+    accounts = {name: ColumnAccount(name, "left out", note=reason) for name, reason in left_out.items()}
+    accounts |= {column.name: column.account() for column in features}
     return Cohort(
         name=recipe.name,
-        features=pd.DataFrame({column.name: column.data for column in features}, copy=False),
+        features=pd.DataFrame({column.feature: column.data for column in features}, copy=False),
         outcome=values,
         groups=groups,
-        channels=_channels(roles, left_out),
+        channels=_channels(roles, features, left_out),
         predictions=_predictions(cells(roles.predictions).at(rows), source, rows) if roles.predictions else None,
         predictions_name=roles.predictions,
         data_hash=source.sha256,
@@ -90,12 +92,32 @@ def prepare(
     )
 
 
-def _read(source: Source, cells: Cells, roles: Roles) -> Column:
+def _patient_rows(source: Source, outcome: str, notes: list[str]) -> np.ndarray:
+    """All rows but a header that comes again where files were pasted together, and totals at the foot."""
+    frame = source.frame
+    texts = [name for name in frame.columns if isinstance(frame[name].dtype, pd.StringDtype)]
+    others = np.zeros(len(frame), dtype=bool)
+    if outcome in texts and (again := (frame[outcome] == outcome).to_numpy(dtype=bool, na_value=False)).any():
+        others[again] = (frame[again] == frame.columns).mean(axis="columns") > 0.5
+    for place in range(max(0, len(frame) - _FOOT_ROWS), len(frame)):
+        for name in texts[:_LABEL_COLUMNS]:
+            cell = frame[name].iloc[place]
+            others[place] |= fold(str(cell)).rstrip(":") in TOTALS and (frame[name] == cell).sum() == 1
+    if others.any():
+        notes.append(f"Left out as a total or a repeated header: row {_some(frame.index[others])}.")
+    return ~others
+
+
+def _some(rows: pd.Index) -> str:
+    return ", ".join(map(str, rows[:_ROWS_LISTED])) + (", ..." if len(rows) > _ROWS_LISTED else "")
+
+
+def _read(source: Source, cells: Cells, roles: Roles) -> list[Column]:
     labels = source.labels.get(cells.name, {})
     if len(cells.values) > 2 and labels and cells.values.isin(labels).all():
-        return replace(read_column(cells, categorical=True), note="every value has a label")
+        return [replace(column, note="every value has a label") for column in read_features(cells, categorical=True)]
     declared = isinstance(source.frame[cells.name].dtype, pd.CategoricalDtype)
-    return read_column(cells, categorical=declared or cells.name in roles.categorical)
+    return read_features(cells, categorical=declared or cells.name in roles.categorical)
 
 
 def _groups(cells: Cells, notes: list[str]) -> np.ndarray:
@@ -118,7 +140,7 @@ def _guarded(
                 identifier = None  # coarser than the patient, as a hospital is
             elif not recipe.ignore_repeats and (shared := rows_across_groups(identifier.units, groups)):
                 questions.append(_ask_for_group(column, shared, identifier.of_person, roles.group))
-        if name in left_out:
+        if name in roles.left_out:
             continue
         if identifier:
             left_out[name] = identifier.reason
@@ -151,10 +173,12 @@ def _ask_for_group(column: Column, shared: int, of_person: bool, group: str | No
     )
 
 
-def _channels(roles: Roles, left_out: dict[str, str]) -> dict[str, list[str]]:
+def _channels(roles: Roles, features: list[Column], left_out: dict[str, str]) -> dict[str, list[str]]:
     if len(roles.channels) == 1:
         raise SynthError("Channels are compared with each other. Name two or more, or none.")
-    channels = {name: [each for each in columns if each not in left_out] for name, columns in roles.channels.items()}
+    channels = {
+        name: [each.feature for each in features if each.name in columns] for name, columns in roles.channels.items()
+    }
     for name, columns in channels.items():
         if not columns:
             reasons = "; ".join(f'"{column}": {left_out[column]}' for column in roles.channels[name])
@@ -163,13 +187,16 @@ def _channels(roles: Roles, left_out: dict[str, str]) -> dict[str, list[str]]:
 
 
 def _predictions(cells: Cells, source: Source, rows: np.ndarray) -> np.ndarray:
-    column = read_column(replace(cells, name="predictions"))
-    if column.kind not in ("number", "boolean") or (column.kind == "number" and read_numbers(cells)[0] is None):
+    numbers = read_numbers(cells)[0]
+    if numbers is None and (truth := as_booleans(cells.keys)):
+        numbers = cells.keys.map(truth).to_numpy(dtype=float)
+    if numbers is None or cells.values.dtype.kind in "Mm":
         raise SynthError(f'The predictions "{cells.name}" must be numbers: a higher score for a likelier event.')
-    if len(absent := source.frame.index[rows][column.is_missing]):
+    scores = cells.by_row(numbers, np.nan)
+    if len(absent := source.frame.index[rows][np.isnan(scores)]):
         raise SynthError(
             f'The predictions "{cells.name}" are missing in {counted(len(absent), "row")} with an outcome (row '
-            f"{', '.join(map(str, absent[:_ROWS_LISTED]))}{', ...' if len(absent) > _ROWS_LISTED else ''}). "
+            f"{_some(absent)}). "
             "A model is compared with the frontier on the same rows, so score them all or remove those rows."
         )
-    return np.asarray(column.data, dtype=float)
+    return scores

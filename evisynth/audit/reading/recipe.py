@@ -181,7 +181,7 @@ class _Section:
 
 
 def _condition(section: _Section) -> Condition:
-    limits = {name: section.take(name, int | float, "a number") for name in BOUNDS}
+    limits = {name: section.take(name, int | float, "a number, without quotation marks") for name in BOUNDS}
     condition = Condition(
         section.text("column") or "",
         section.values("is"),

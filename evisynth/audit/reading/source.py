@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evisynth.audit.reading.cells import Cells
+from evisynth.audit.reading.cells import Cells, fold
 from evisynth.audit.reading.words import UNRECORDED
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.tabular.files import FilePath
@@ -35,7 +35,7 @@ class Source:
         """A column, without the given missing-value codes or those that the file labels as "refused" or the like."""
         cells = Cells.of(self.frame[column], self.decimal)
         labels = self.labels.get(column, {})
-        codes = [*missing, *(code for code, label in labels.items() if label.strip().lower() in UNRECORDED)]
+        codes = [*missing, *(code for code, label in labels.items() if fold(label) in UNRECORDED)]
         return cells.without(cells.among(codes)) if codes else cells
 
     def column(self, name: str, role: str) -> str:
@@ -60,7 +60,8 @@ class Source:
         columns = list(self.frame.columns)
         hint = did_you_mean(name, columns)
         # A file without a header has a patient's row for its column names.
-        if not hint and len(columns) <= _COLUMNS_LISTED and not any(each[:1].isdigit() for each in columns):
+        cells = (each.lstrip("-")[:1].isdigit() or self.frame[each].head(1000).isin([each]).any() for each in columns)
+        if not hint and len(columns) <= _COLUMNS_LISTED and not any(cells):
             hint = f" Its columns: {', '.join(columns)}."
         return SynthError(f'{self.name} has no column "{name}" ({role}).{hint or " Check its header row."}')
 

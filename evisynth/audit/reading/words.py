@@ -13,6 +13,7 @@ _HEADER = {kind: set(words) for kind, words in _WORDS["header"].items()}
 MISSING = frozenset(_WORDS["missing"])
 UNRECORDED = MISSING | frozenset(_WORDS["unrecorded"])
 NOTHING = UNRECORDED | frozenset(_WORDS["nothing"])
+TOTALS = frozenset(_WORDS["totals"])
 SENTINELS = tuple(_WORDS["sentinels"])
 
 

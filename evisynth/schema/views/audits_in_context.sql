@@ -5,7 +5,7 @@ with literature as (
     from published_ranges
     where low is not null
     union all
-    select review, lower(category), 'auroc', count(distinct (study_key, lower(task))), min(value), max(value)
+    select review, lower(category), 'auroc', count(distinct (study_key, task)), min(value), max(value)
     from observations
     where metric = 'auroc'
     group by review, lower(category)

@@ -1,0 +1,100 @@
+"""Columns of numbers in which some cells hold more than a number: `<5`, `90+`, `72 kg`, `haemolysed`."""
+
+import numpy as np
+import pandas as pd
+
+from evisynth.audit.reading.cells import Cells, fold
+from evisynth.audit.reading.words import NOTHING
+from evisynth.errors import SynthError, counted
+from evisynth.tabular.numbers import parse_numbers
+
+MEASURED = 15  # distinct numbers that make a column a measurement, whatever share of it is text
+_FEW = 0.1  # share of cells up to which other text, or another unit, is a slip
+_MOST_UNITS = 4
+_LIMITS = ["<", ">", "<=", ">=", "≤", "≥"]
+_START = "[<>≤≥~$€£(]? ?=? ?[-+−]?[$€£]?[.,]?[0-9]"
+_QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?[+%$€£]| ?°?[^\W\d][^ ]*)?$"
+_NEGATIVE = r"^(?:\(([$€£]?)([0-9., ]+)\)|([0-9.,]+)-|-([$€£])([0-9., ]+))$"  # as accounts write them
+_CLINICAL_CODE = r"[A-Za-z][0-9]+(?:\.[0-9]+)?"
+
+
+def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
+    """A number for each distinct value, or None if the column is not one of numbers; and what the user should know."""
+    if not cells.is_text:
+        numbers = cells.values.to_numpy(dtype=float, na_value=np.nan)
+        infinite = np.isinf(numbers)
+        return np.where(infinite, np.nan, numbers), odd_cells(cells, infinite)
+    numbers = parse_numbers(cells.values, decimal=cells.decimal).to_numpy(copy=True)
+    odd = np.isnan(numbers)
+    if odd.any():
+        odd[odd] = [fold(text) not in NOTHING for text in cells.values[odd].tolist()]
+    if not odd.any():
+        return (None if np.isnan(numbers).all() else numbers), []
+
+    notes = _read_qualified(cells, numbers, odd)
+    read = ~np.isnan(numbers)
+    odd &= ~read
+    if not read.any():
+        return None, []
+    share = cells.counts[odd].sum() / cells.counts[odd | read].sum()
+    if odd.sum() >= 3 and cells.values[odd].str.fullmatch(_CLINICAL_CODE).mean() > 0.8:
+        return None, ["codes, some with a letter"]
+    if share <= _FEW or (read.sum() >= max(MEASURED, 2 * odd.sum())):
+        return numbers, notes + odd_cells(cells, odd)
+    if share >= 0.5 and read.sum() < MEASURED:
+        return None, []
+    return None, [f"{1 - share:.0%} of its cells are numbers; name the others with --missing to read it as a number"]
+
+
+def odd_cells(cells: Cells, odd: np.ndarray) -> list[str]:
+    count = int(cells.counts[odd].sum()) if odd.any() else 0
+    return [f"{counted(count, 'unreadable cell')} taken as missing"] if count else []
+
+
+def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[str]:
+    """Fill `numbers` in for the cells that have a limit, a unit or a currency."""
+    places = np.flatnonzero(odd & cells.values.str.match(_START).to_numpy(dtype=bool))
+    if not len(places):
+        return []
+    text = cells.text.iloc[places].astype(object).str.replace(_NEGATIVE, r"\1\4-\2\3\5", regex=True)
+    parts = text.str.extract(_QUALIFIED).dropna(subset=1).fillna("").astype("str")
+    parts = parts.set_axis(["before", "number", "after"], axis="columns")
+    plain = numbers[~np.isnan(numbers)]
+    if len(plain):
+        parts = parts[~parts["after"].str.fullmatch("[A-Za-z]")]  # "3a" beside "3" is a stage
+    parts = parts.assign(after=parts["after"].str.strip().str.lower())
+    unit = _unit(cells, parts["after"])
+    parts = parts[parts["after"].isin(["", "+", unit])]
+    exact = ~parts["before"].isin(_LIMITS) & (parts["after"] != "+")
+    if parts.empty or not (len(plain) or exact.any()):
+        return []  # bands such as "<30" and ">60" are categories
+
+    # The column's other cells show which mark is the decimal one.
+    bare = pd.concat([parts["number"], cells.values[~np.isnan(numbers)]], ignore_index=True).rename(cells.name)
+    together = parse_numbers(bare, decimal=cells.decimal).to_numpy(copy=True)
+    found, plain = together[: len(parts)], together[len(parts) :]
+    numbers[~np.isnan(numbers)] = plain
+    if unit == "%" and len(plain) and plain.max() <= 1 and (found > 1).any():
+        found[(parts["after"] == "%").to_numpy()] /= 100  # a spreadsheet's 12% beside its 0.12
+
+    # Half a step past the limit keeps "<5" apart from 5, and in order.
+    steps = np.diff(np.unique(together[~np.isnan(together)]))
+    beyond = parts["before"].map({">": 1.0, "<": -1.0}).fillna(0).to_numpy(dtype=float)
+    numbers[parts.index] = found + beyond * (steps.min() / 2 if len(steps) else 0.5)
+    censored = int(cells.counts[parts.index[~exact]].sum())
+    notes = [f'the unit "{unit[:20]}" was taken off'] if unit else []
+    return notes + ([f"{counted(censored, 'cell')} with < or > read at the limit given"] if censored else [])
+
+
+def _unit(cells: Cells, after: pd.Series) -> str:
+    """The one unit that the cells carry, or "" if there is none."""
+    after = after[~after.isin(["", "+"])]
+    rows = pd.Series(cells.counts[after.index]).groupby(after.to_numpy()).sum().sort_values(ascending=False)
+    if rows.empty or rows.iloc[0] >= (1 - _FEW) * rows.sum():
+        return "" if rows.empty else str(rows.index[0])
+    if len(after) >= MEASURED and len(rows) <= _MOST_UNITS and max(map(len, rows.index)) > 1:
+        raise SynthError(
+            f'Column "{cells.name}" mixes units ({", ".join(unit[:20] for unit in rows.index)}). '
+            "Convert them to one, or name the column with --categorical or --drop."
+        )
+    return ""
