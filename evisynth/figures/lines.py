@@ -10,6 +10,8 @@ from evisynth.errors import NothingToShow
 MOST_LINES = 600
 MOST_POINTS = 20_000
 LETTER_WIDTH = 6.2  # pixels, on average, at the theme's text size
+# The bundled font has no full-width brackets or letters.
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def check_size(count: int, most: int, noun: str) -> None:
@@ -31,11 +33,11 @@ class Lines:
     def chart(self, rows: Any = slice(None)) -> alt.Chart:
         return alt.Chart(self.frame.loc[rows]).encode(y=self.y)
 
-    def text(self, column: str, x: float, *, rows: Any = slice(None), limit: float = 0, **style: Any) -> alt.Chart:
-        """A column of text, `x` pixels from the left edge of the marks, and cut to `limit` pixels."""
+    def text(self, column: str, x: float, *, rows: Any = slice(None), align: Any = "left", **style: Any) -> alt.Chart:
+        """A column of text, `x` pixels from the left edge of the marks."""
         shown = self.frame.loc[rows, ["line", column]].dropna()
-        shown[column] = [" ".join(str(text).split()) for text in shown[column]]
-        marks = alt.Chart(shown).mark_text(**{"align": "left", "limit": limit} | style)
+        shown[column] = [" ".join(str(text).translate(_HALF_WIDTH).split()) for text in shown[column]]
+        marks = alt.Chart(shown).mark_text(align=align, **style)
         return marks.encode(x=alt.value(x), y=self.y, text=f"{column}:N", tooltip=alt.Tooltip(f"{column}:N"))
 
     def width_of(self, column: str, most: float) -> float:
@@ -50,9 +52,9 @@ class Lines:
         return marks.encode(x=alt.value(left), x2=alt.value(right), y=self.y)
 
 
-def heading(text: str, x: float, **style: Any) -> alt.Chart:
+def heading(text: str, x: float, *, align: Any = "left") -> alt.Chart:
     """A column's heading, above the first line."""
-    marks = alt.Chart(pd.DataFrame({"text": [text]})).mark_text(**{"align": "left", "fontWeight": "bold"} | style)
+    marks = alt.Chart(pd.DataFrame({"text": [text]})).mark_text(align=align, fontWeight="bold")
     return marks.encode(x=alt.value(x), y=alt.value(-10), text="text:N")
 
 

@@ -1,12 +1,14 @@
 """Reported performance: ranges by group, against sample size, and against the saturation formula."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from evisynth.errors import counted
 from evisynth.figures.lines import MOST_POINTS, Lines, check_size, tooltips
-from evisynth.figures.theme import BLUE, GREY, INK, PALETTE, SHADE, VERMILION, WIDTH, Chart
+from evisynth.figures.theme import BLUE, GREY, INK, PALETTE, SHADE, SKY, VERMILION, WIDTH, Chart
 from evisynth.figures.wording import written
 from evisynth.schema.vocabulary import MODEL_FAMILIES
 
@@ -15,6 +17,8 @@ _ORIGINS = {
     "computed": ("Stored results: range, quartiles, median", BLUE),
     "audit": ("Audit's AUROC", VERMILION),
 }
+_BAND_LOOK: dict[str, Any] = {"color": SKY, "opacity": 0.2}
+_MOST_NAMED = 10
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right"]
 
 
@@ -45,13 +49,17 @@ def range_chart(rows: pd.DataFrame, *, title: str, metric: str, band: tuple[floa
     tips = tooltips(rows, "group", "basis", "low", "q1", "median", "q3", "high", "frontier")
 
     def marks(origin: str, column: str) -> alt.Chart:
-        x = alt.X(f"{column}:Q", scale=scale, axis=alt.Axis(title=label, format=".2f", tickCount=8, grid=False))
+        x = alt.X(
+            f"{column}:Q",
+            scale=scale,
+            axis=alt.Axis(title=label, format=".2f", tickCount=8, grid=False, labelFlush=False),
+        )
         return lines.chart(rows["origin"] == origin).encode(x=x, color=colour, tooltip=tips)
 
     left = lines.width_of("name", 260)
     layers = [lines.stripes(first.cumsum().to_numpy() % 2 == 0, -left - 12, WIDTH + 12 + lines.width_of("basis", 240))]
     if band:
-        shade = alt.Chart(pd.DataFrame({"low": [band[0]], "high": [band[1]]})).mark_rect(color="#CFCFCF", opacity=0.5)
+        shade = alt.Chart(pd.DataFrame({"low": [band[0]], "high": [band[1]]})).mark_rect(**_BAND_LOOK)
         layers.append(shade.encode(x=alt.X("low:Q", scale=scale), x2="high:Q"))
     layers += [
         marks("published", "low").mark_rule(strokeWidth=6).encode(x2="high:Q"),
@@ -62,7 +70,7 @@ def range_chart(rows: pd.DataFrame, *, title: str, metric: str, band: tuple[floa
         lines.text("name", -8, align="right", limit=left),
         lines.text("basis", WIDTH + 8, limit=240, color="#555555"),
     ]
-    subtitle = [f"Shaded: the recurrent region, AUROC {band[0]} to {band[1]}"] if band else []
+    subtitle = [f"Blue band: the recurrent region, AUROC {band[0]} to {band[1]}"] if band else []
     return alt.layer(*layers).properties(width=WIDTH, height=lines.height, title=_title(title, subtitle))
 
 
@@ -111,10 +119,24 @@ def size_chart(observations: pd.DataFrame, *, metric: str, band: tuple[float, fl
     layers = [points.encode(x=size_axis(rows["n"]), y=y, tooltip=tooltips(rows, *rows), **_family_look(rows["family"]))]
     subtitle = [f"{counted(len(rows), 'result')} of different tasks and cohorts"]
     if band:
-        shade = alt.Chart(pd.DataFrame({"value": [band[0]], "high": [band[1]]})).mark_rect(color=SHADE, opacity=0.8)
+        shade = alt.Chart(pd.DataFrame({"value": [band[0]], "high": [band[1]]})).mark_rect(**_BAND_LOOK)
         layers.insert(0, shade.encode(y=y, y2="high:Q"))
-        subtitle.append(f"Shaded: the recurrent region, AUROC {band[0]} to {band[1]}")
+        subtitle.append(f"Blue band: the recurrent region, AUROC {band[0]} to {band[1]}")
     return alt.layer(*layers).properties(title=_title("Reported performance against sample size", subtitle))
+
+
+def _case_names(cases: pd.DataFrame, x: alt.X, y: alt.Y) -> list[alt.Chart]:
+    """Names beside a few points: to the right, unless another point is there."""
+    if len(cases) > _MOST_NAMED:
+        return []
+    across, up = (cases[name].to_numpy() - cases[[name]].to_numpy() for name in ("reported", "predicted"))
+    blocked = ((across > 0) & (across < 0.05) & (np.abs(up) < 0.008)).any(axis=1)
+    return [
+        alt.Chart(cases[blocked == left])
+        .mark_text(align="right" if left else "left", dx=-6 if left else 6, fontSize=9)
+        .encode(x=x, y=y, text="study:N")
+        for left in (True, False)
+    ]
 
 
 def saturation_chart(cases: pd.DataFrame, curves: pd.DataFrame, *, close: float) -> Chart:
@@ -140,6 +162,7 @@ def saturation_chart(cases: pd.DataFrame, curves: pd.DataFrame, *, close: float)
             shape=alt.Shape("source:N", title=None, scale=alt.Scale(domain=shown.domain, range=["diamond", "circle"])),
             tooltip=tooltips(cases, *cases),
         ),
+        *_case_names(cases, x, y),
     ).properties(width=300, height=300, title=_title("The formula against reports", [f"Shaded: within {close}"]))
 
     curves = curves[["n", "auroc"]].assign(family=curves["model_family"].map(written))

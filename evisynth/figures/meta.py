@@ -25,41 +25,50 @@ def stacked(panels: Sequence[Chart]) -> Chart:
     return panels[0] if len(panels) == 1 else alt.vconcat(*panels, spacing=36).resolve_scale(size="independent")
 
 
+def _records(table: pd.DataFrame) -> list[Any]:
+    return list(table.itertuples())
+
+
 def _title(pooled: Any, kind: str, subtitle: list[str]) -> alt.Title:
     where = f": {pooled.category}" if isinstance(pooled.category, str) else ""
     return alt.Title(f"{kind} of {written(pooled.metric)}{where}", subtitle=subtitle, offset=12, limit=900)
 
 
-def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str]) -> Chart:
-    """One pool's rows, under their subgroups if it has any. The first row of `pooled` is the whole pool."""
-    overall = next(pooled.itertuples())
-    lines = Lines(pd.DataFrame(_forest_lines(rows, pooled)), spacing=15)
+def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str], *, by: str | None) -> Chart:
+    """One pool's rows, under their subgroups `by` a field. The first row of `pooled` is the whole pool."""
+    overall = _records(pooled)[0]
+    lines = Lines(pd.DataFrame(_forest_lines(rows, pooled, by)), spacing=15)
     table, kind = lines.frame, lines.frame["kind"]
     table["printed"] = [_printed(row) for row in table.itertuples()]
     result = kind == "result"
     ratio = overall.metric == "oe_ratio"
     low, high = float(table["low"].min()), float(table["high"].max())
+    scale: dict[str, Any]
+    axis: dict[str, Any]
     if ratio:
         ends = [max(min(low, 1) / 1.1, _RATIO_TICKS[0]), min(max(high, 1) * 1.1, _RATIO_TICKS[-1])]
-        ticks = [tick for tick in _RATIO_TICKS if ends[1] / ends[0] < 20 or tick not in (0.8, 1.25)]
+        crowded = (0.8, 1.25) if ends[1] / ends[0] > 20 else ()
+        ticks = [tick for tick in _RATIO_TICKS if ends[0] <= tick <= ends[1] and tick not in crowded]
         scale, axis = {"type": "log", "domain": ends}, {"values": ticks, "format": "~g"}
     else:
         scale = {"domain": [np.floor(low * 10) / 10, np.ceil(high * 10) / 10]}
         axis = {"tickCount": 6, "format": ".2~f"}
 
     def x(column: str, **changes: Any) -> alt.X:
-        options = axis | {"title": written(overall.metric), "grid": False} | changes
+        options: dict[str, Any] = (
+            axis | {"title": written(overall.metric), "grid": False, "labelFlush": False} | changes
+        )
         return alt.X(f"{column}:Q", scale=alt.Scale(nice=False, clamp=True, **scale), axis=alt.Axis(**options))
 
     model, name = lines.width_of("model", 230), lines.width_of("name", 260)
-    right, left = _FOREST_WIDTH + 175, -name - model - 60
+    right, left = _FOREST_WIDTH + 175, min(-name - model - 60, -290)
     tips = tooltips(table, "name", "model", "n", "printed", "weight_percent", "variance_source", "source_row")
     weight = alt.Size("weight_percent:Q", scale=alt.Scale(range=[12, 90 if len(rows) <= _TALL else 50]), legend=None)
     guides = pd.DataFrame({"at": [overall.estimate, *[1.0] * ratio], "pooled": [True, *[False] * ratio]})
     corners = pd.DataFrame(
         [
             {"diamond": row.line, "corner": corner, "at": at, "line": row.line + rise}
-            for row in table[(kind == "pooled") & table["low"].notna()].itertuples()
+            for row in _records(table[(kind == "pooled") & table["low"].notna()])
             for corner, (at, rise) in enumerate([(row.low, 0), (row.value, -0.4), (row.high, 0), (row.value, 0.4)])
         ],
         columns=["diamond", "corner", "at", "line"],
@@ -95,10 +104,10 @@ def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str]) 
     return chart.properties(width=_FOREST_WIDTH, height=lines.height, title=_title(overall, "Forest plot", subtitle))
 
 
-def _forest_lines(rows: pd.DataFrame, pooled: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    overall, *subgroups = pooled.itertuples()
+def _forest_lines(rows: pd.DataFrame, pooled: pd.DataFrame, by: str | None) -> Iterator[dict[str, Any]]:
+    overall, *subgroups = _records(pooled)
     for subgroup in subgroups:
-        yield {"kind": "heading", "name": subgroup.subgroup}
+        yield {"kind": "heading", "name": f"{by}: {subgroup.subgroup}"}
         yield from _result_lines(rows[rows["subgroup"] == subgroup.subgroup])
         if subgroup.k > 1:
             yield from _pooled_lines(subgroup, "Subgroup")
@@ -111,7 +120,7 @@ def _forest_lines(rows: pd.DataFrame, pooled: pd.DataFrame) -> Iterator[dict[str
         yield {"kind": "prediction", "name": "Prediction interval", "low": overall.pi_low, "high": overall.pi_high}
     details = [f"I² = {overall.i2_percent:.1f}%, τ² = {overall.tau2:.3f}"] if pd.notna(overall.tau2) else []
     if subgroups and pd.notna(overall.subgroup_p):
-        details.append(f"subgroups differ at p = {overall.subgroup_p:.2g}")
+        details.append(f"test of subgroups, p = {overall.subgroup_p:.2g}")
     yield {"kind": "detail", "detail": "; ".join(details) or None}
 
 
@@ -122,8 +131,8 @@ def _result_lines(rows: pd.DataFrame) -> list[dict[str, Any]]:
         kind="result",
         name=rows["label"],
         striped=pd.factorize(rows["study"])[0] % 2 == 1,
-        patients=[None if pd.isna(n) else f"{n:,.0f}" for n in rows["n"]],
-        share=[None if pd.isna(share) else f"{share:.1f}%" for share in rows["weight_percent"]],
+        patients=rows["n"].astype(float).map("{:,.0f}".format, na_action="ignore"),
+        share=rows["weight_percent"].map("{:.1f}%".format, na_action="ignore"),
         weight_percent=rows["weight_percent"].fillna(100 / len(rows)),
     )
     return [{str(key): value for key, value in line.items()} for line in lines.to_dict("records")]
@@ -177,13 +186,13 @@ def bubble_chart(
     """Each result against its `moderator`, with an area that follows its weight, and the fitted `trend`."""
     check_size(len(rows), MOST_POINTS, "points")
     rows = rows[["label", "model", "n", "value", "moderator", "weight_percent"]]
+    moderator = "Sample size" if moderator == "n" else moderator
     if logarithmic:
         x = size_axis(rows["moderator"], "moderator", moderator)
     else:
         scale = alt.Scale(zero=False, nice=False, padding=16)
         x = alt.X("moderator:Q", title=moderator, scale=scale, axis=alt.Axis(format="~g", tickCount=8))
-    kind = "log" if pooled.scale == "log" else "linear"
-    scale = alt.Scale(type=kind, zero=False, nice=False, padding=16)
+    scale = alt.Scale(type="log" if pooled.scale == "log" else "linear", zero=False, nice=False, padding=16)
 
     def y(column: str) -> alt.Y:
         return alt.Y(f"{column}:Q", title=written(pooled.metric), scale=scale)

@@ -1,6 +1,7 @@
 """Frames of observations, whether they come from a store or from a user's own code."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,8 @@ def with_fields(observations: pd.DataFrame, named: Sequence[str] = ()) -> pd.Dat
         _require(observations, name)
     if observations["study"].isna().any():
         raise SynthError("Every observation needs a study.")
-    defaults = {name: pd.Series(None, index=observations.index, dtype="str") for name in _TEXT} | {
+    defaults: dict[str, Any] = {
+        **dict.fromkeys(_TEXT, pd.Series(None, index=observations.index, dtype="str")),
         **dict.fromkeys(_NUMBERS, np.nan),
         "study_key": observations["study"],
         "label": observations["study"],

@@ -11,11 +11,17 @@ PLACE = ["study", "metric", "source_file", "source_sheet", "source_row"]
 _ROWS_NAMED = 40
 
 
-def leave_out(rows: pd.DataFrame, reasons: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows that no reason applies to, and the places of the others, each with the first reason that does."""
-    reason = pd.Series(None, index=rows.index, dtype="str")
+def first_that_applies(reasons: Mapping[str, Any], index: pd.Index) -> pd.Series:
+    """For each row, the first text whose mask is true."""
+    reason = pd.Series(None, index=index, dtype="str")
     for text, applies in reversed(list(reasons.items())):
         reason = reason.mask(applies, text)
+    return reason
+
+
+def leave_out(rows: pd.DataFrame, reasons: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that no reason applies to, and the places of the others, each with the first reason that does."""
+    reason = first_that_applies(reasons, rows.index)
     dropped = reason.notna()
     return rows[~dropped], rows[dropped].reindex(columns=PLACE).assign(reason=reason[dropped])
 

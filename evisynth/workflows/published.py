@@ -21,7 +21,7 @@ def ingest_published(store: Store) -> Ingested:
     with store.write() as db:
         review = db.add_review(PUBLISHED_REVIEW)
         for name in _TABLES:
-            rows = pd.read_csv(_FOLDER / f"{name}.csv", float_precision="round_trip")
+            rows = pd.read_csv(_FOLDER / f"{name}.csv")
             db.execute(f"delete from published_{name} where review = ?", [review])
             db.insert(f"published_{name}", rows.assign(review=review, place=rows.index))
         store_published_counts(db, review)

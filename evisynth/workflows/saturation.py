@@ -13,6 +13,7 @@ from evisynth.synthesis.saturation.formula import CLOSE
 from evisynth.workflows.selection import Selection, Where, select
 from evisynth.workflows.summary import Summary
 
+_ORIGINS = {"table_8": "Table 8", "stored": "Stored results"}
 _COLUMNS = ["origin", "study", "task", "n", "n_is", "complexity", "reported", "predicted", "error", "close"]
 
 
@@ -29,7 +30,7 @@ def check_saturation(store: Store, *, review: str | None = None, where: Where = 
         cases, left_out = pd.concat([cases, stored], ignore_index=True), combined(selection.left_out, unusable, repeats)
     table = compare(cases)[[*_COLUMNS, "printed_prediction"]]
     notes = [
-        f"{'Table 8' if origin == 'table_8' else 'Stored results'}: {part['close'].sum():,} of {len(part):,} lie within "
+        f"{_ORIGINS[str(origin)]}: {part['close'].sum():,} of {len(part):,} lie within "
         f"{CLOSE} of the formula; the mean absolute error is {part['error'].abs().mean():.4f}."
         for origin, part in table.groupby("origin", sort=False)
     ]

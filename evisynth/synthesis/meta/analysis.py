@@ -13,6 +13,7 @@ from evisynth.synthesis.meta.effects import effects_of
 from evisynth.synthesis.meta.fit import TooFew, check_options
 from evisynth.synthesis.meta.pool import Model, Pool
 from evisynth.synthesis.meta.regression import Regression, egger, moderator_field, moderator_values, regress
+from evisynth.tabular.text import header_key
 
 CAVEAT = "A pooled value summarises reported performance. It is not a frontier."
 NOT_STATED = "not stated"
@@ -111,7 +112,7 @@ def meta_analyse(
         raise NothingToShow("\n".join(["No result can be pooled.", *account(left_out)]))
     observations = observations.loc[effects.index]
 
-    across_categories = across_categories or "category" in named
+    across_categories = across_categories or "category" in map(header_key, named)
     groups = observations.assign(category=None) if across_categories else observations
     model = Model(independent, method, interval)
     pools = [
@@ -119,7 +120,7 @@ def meta_analyse(
         for (metric, category), rows in groups.groupby(["metric", "category"], dropna=False)[["metric"]]
     ]
     subgroups = _subgroups(observations[by], by) if by else None
-    notes: list[str] = []
+    notes = _category_notes(pools)
     summaries = [row for pool in pools for row in _summaries(pool, subgroups, notes)]
     regressions = []
     if moderators:
@@ -131,6 +132,16 @@ def meta_analyse(
     columns = [*subgroup, "k", "studies", *_ESTIMATES[:5], *test, *_ESTIMATES[5:], "scale", "models", "validations"]
     pooled = _table(summaries, [*columns, "note"]).assign(summarises="reported performance")
     return MetaAnalysis(pooled, _rows(pools, subgroups), left_out, pools, regressions, by, moderators, notes)
+
+
+def _category_notes(pools: list[Pool]) -> list[str]:
+    notes, categorised = [], {pool.metric for pool in pools if pool.category is not None}
+    for pool in pools:
+        if (count := pool.observations["category"].nunique(dropna=False)) > 1:
+            notes.append(f"{pool.metric} is pooled across {count:,} categories.")
+        elif pool.category is None and pool.metric in categorised:
+            notes.append(f"Results for {pool.metric} with no category are pooled apart. See --across-categories.")
+    return notes
 
 
 def _text(value: object) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from evisynth.synthesis.left_out import leave_out
+from evisynth.synthesis.left_out import first_that_applies, leave_out
 from evisynth.synthesis.meta.fit import quantile
 
 _Z = float(quantile(np.inf))
@@ -95,7 +95,7 @@ def effects_of(observations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
             "effect": effect,
             "variance": error**2,
             "variance_source": source,
-            "note": pd.array(np.select(list(doubts.values()), np.array(list(doubts), dtype=object), None), dtype="str"),
+            "note": first_that_applies(doubts, observations.index),
         },
         index=observations.index,
     )

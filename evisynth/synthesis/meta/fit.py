@@ -83,11 +83,12 @@ class Fit:
 
     def moderator_test(self) -> tuple[float, float]:
         """The F statistic for all coefficients but the intercept, and its p-value."""
-        slopes = self.estimates[1:]
-        df = self.df[1:].min()
-        if self.interval == "robust" and len(slopes) >= len(self.weighted.sample.by_study(self.weighted.weights)):
+        se, df = self.se[1:], self.df[1:].min()
+        slopes, correlation = self.estimates[1:] / se, self.covariance[1:, 1:] / np.outer(se, se)
+        # The sandwich sees no variance in a contrast of subgroups that have one study each.
+        if not se.all() or np.linalg.matrix_rank(correlation, rtol=1e-12) < len(slopes):
             return np.nan, np.nan
-        wald = float(slopes @ np.linalg.solve(self.covariance[1:, 1:], slopes))
+        wald = float(slopes @ np.linalg.solve(correlation, slopes))
         statistic = wald / len(slopes)
         return statistic, float(chdtrc(len(slopes), wald) if np.isinf(df) else fdtrc(len(slopes), df, statistic))
 

@@ -50,6 +50,7 @@ class Weighted:
             log_determinant -= np.log(self.kept).sum()
         self.weighted_design = self.weigh(sample.design)
         precision = sample.design.T @ self.weighted_design
+        self.covariance: np.ndarray
         if len(precision) == 1:  # Plain pooling, where LAPACK's overhead would be half of the fit.
             self.covariance, log_precision = 1 / precision, np.log(precision[0, 0])
         else:

@@ -13,8 +13,8 @@ from evisynth.synthesis.meta.effects import SCALES, Scale
 from evisynth.synthesis.meta.fit import Fit, TooFew, fit_random_effects, quantile
 
 _NAMES_LISTED = 6
-# Each omission is a new fit, so the work grows with omissions times rows.
-MOST_OMISSIONS = 5_000
+# Each omission is a new fit, so the work grows with the square of the rows.
+MOST_ROWS_TO_OMIT = 5_000
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,9 @@ class Pool:
         """The estimate without each study in turn, or without each row where rows count as independent."""
         units = self._arrays[2]
         _, firsts = np.unique(units, return_index=True)
-        if len(firsts) > MOST_OMISSIONS:
+        if len(units) > MOST_ROWS_TO_OMIT:
             raise SynthError(
-                f"Leave-one-out takes up to {MOST_OMISSIONS:,} refits, and {self.name} needs {len(firsts):,}. "
+                f"Leave-one-out takes up to {MOST_ROWS_TO_OMIT:,} results, and {self.name} has {len(units):,}. "
                 "Narrow it with --where."
             )
         studies, rows = self.observations["study"].to_numpy(), self.observations["source_row"].to_numpy()

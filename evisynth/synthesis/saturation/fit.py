@@ -121,6 +121,7 @@ def fit_formula(observations: pd.DataFrame, *, seed: int = 0) -> SaturationFit:
     gain_low, gain_high = np.quantile(_resampled(draws, constant - fitted) / len(names), [0.025, 0.975])
 
     limits = {name: np.quantile(values, [0.025, 0.975]) for name, values in resampled.items()}
+    limits |= {name: limits[name].clip(0, 1) for name in ("a_min", "a_max")}
     parameters = pd.DataFrame(
         [(name, estimate[name][0], *limits[name], value) for name, value in PARAMETERS.items()],
         columns=["quantity", "estimate", "ci_low", "ci_high", "published"],
@@ -131,10 +132,22 @@ def fit_formula(observations: pd.DataFrame, *, seed: int = 0) -> SaturationFit:
         notes.append(
             "All the results are of one model family, so beta cannot be estimated; a_min and a_max include it."
         )
+    if estimate["a_max"][0] < estimate["a_min"][0]:
+        notes.append("In these results AUROC falls as n grows, so a_max lies below a_min.")
     if limits["k"][1] / limits["k"][0] > 10:
         notes.append("The results hardly determine the rate k, so do not read a_max as a plateau.")
-    errors = (float(np.sqrt(each.mean())) for each in (fitted, constant, published))
-    return SaturationFit(parameters, *errors, (gain_low, gain_high), len(cases), len(names), left_out, notes)
+    error, constant_error, published_error = (float(np.sqrt(each.mean())) for each in (fitted, constant, published))
+    return SaturationFit(
+        parameters,
+        error,
+        constant_error,
+        published_error,
+        (gain_low, gain_high),
+        len(cases),
+        len(names),
+        left_out,
+        notes,
+    )
 
 
 def _resampled(draws: np.ndarray, per_study: np.ndarray) -> np.ndarray:

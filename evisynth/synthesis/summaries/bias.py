@@ -37,7 +37,7 @@ def assessments(observations: pd.DataFrame, probast: pd.DataFrame) -> pd.DataFra
     A study takes its worst result's rating, except for validation: one external test is not undone by an apparent one.
     """
     rows = with_fields(observations)
-    ranks = computed_criteria(rows).astype(pd.CategoricalDtype(RATINGS, ordered=True))
+    ranks = computed_criteria(rows).astype(pd.CategoricalDtype(list(RATINGS), ordered=True))
     rules = dict(zip(CRITERIA, ("max", "max", "min"), strict=True))
     computed = ranks.groupby([rows["study"], rows["study_key"]]).agg(rules).astype("str").reset_index()
     both = pd.concat([probast.assign(basis="reported"), computed.assign(basis="computed")], ignore_index=True)

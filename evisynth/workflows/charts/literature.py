@@ -1,7 +1,6 @@
 """Figures of reported performance and risk of bias."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -62,13 +61,16 @@ def _one_metric(store: Store, request: FigureRequest, needed: str | None = None)
 def _ranges(store: Store, request: FigureRequest, field: str, title: str, audits: pd.DataFrame | None = None) -> Chart:
     """The review's ranges. Published ones stand beside them, on lines of their own, unless another review is named."""
     beside = published_groups(store, field, request.review or PUBLISHED_REVIEW, request.where)
-    parts = [beside.dropna(subset="low") if len(beside) else beside, audits]
-    context = [part for part in parts if part is not None and len(part)]
+    beside = beside.dropna(subset="low") if len(beside) else beside
+    context = [part for part in (beside, audits) if part is not None and len(part)]
     metric, computed = "auroc", []
-    with suppress(*[NothingToShow] * bool(context and not request.metric)):
+    try:
         metric, rows = _one_metric(store, request)
         if rows[field].notna().any() or field == "category":
             computed = [summarise_by(rows, field).assign(origin="computed")]
+    except NothingToShow:
+        if request.metric or not context:
+            raise
     parts = [*context, *computed] if metric == "auroc" else computed
     if not parts:
         raise NothingToShow(f"No {written(metric)} in the review has a {field.replace('_', ' ')}.")

@@ -37,11 +37,12 @@ def _overall(pooled: pd.DataFrame) -> Any:
 def forest_plot(analysis: MetaAnalysis) -> Chart:
     """Each result with its interval and weight, and the pooled estimate."""
     check_size(len(analysis.rows), MOST_LINES, "lines")
+    rebuilt = "Each result's interval is rebuilt from the variance that weights it."
     panels = []
     for _, rows, pooled in _parts(analysis):
         overall = _overall(pooled)
         how = f"{describe_model(overall)}." if pd.notna(overall.model) else overall.note
-        panels.append(forest_chart(rows, pooled, [how, CAVEAT]))
+        panels.append(forest_chart(rows, pooled, [how, rebuilt, CAVEAT], by=analysis.by))
     return stacked(panels)
 
 
