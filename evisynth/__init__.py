@@ -40,6 +40,7 @@ _MODULE_OF = {
     "list_studies": "workflows.studies",
     "merge_studies": "workflows.studies",
     "remove": "workflows.remove",
+    "report": "workflows.reporting.report",
     "split_studies": "workflows.studies",
     "sql": "workflows.query",
     "summarise": "workflows.summary",

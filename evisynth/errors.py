@@ -15,6 +15,10 @@ class NothingToShow(SynthError):
     """The store holds nothing for this table or figure."""
 
 
+class TooMuchToShow(NothingToShow):
+    """The figure would be too large to read."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """Something wrong at one place in a user's file."""

@@ -35,6 +35,13 @@ def script_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
+def vega_script() -> str:
+    """The JavaScript that defines `vegaEmbed`."""
+    import vl_convert
+
+    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+
+
 def check_figure_path(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Call this before long work whose result is a figure."""
     if Path(path).suffix.lower() not in SUFFIXES:
@@ -63,7 +70,7 @@ def _render(spec: dict[str, Any], suffix: str) -> str | bytes:
         case ".html":
             return (
                 '<!doctype html><meta charset="utf-8"><title>Figure</title><link rel="icon" href="data:,">'
-                f'<div id="figure"></div><script>{vl_convert.javascript_bundle()}</script>'  # type: ignore[call-arg]
+                f'<div id="figure"></div><script>{vega_script()}</script>'
                 f'<script>vegaEmbed("#figure", {script_json(spec)}, {{renderer: "svg", actions: false}})</script>'
             )
     return json.dumps(spec, indent=1)
