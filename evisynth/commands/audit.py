@@ -115,8 +115,8 @@ def _report(result: AuditResult, show: Printer) -> None:
         learners = _with_intervals(result.learners, "gap")
         shown = ["learner", "achieved_ba", "default_threshold_ba", "auroc", "frontier", "gap", "gap interval"]
         show.detail("Learners", learners[shown])
-        spread = learners[["frontier", "achieved_ba", "default_threshold_ba"]].astype(float).agg(["min", "max"]).diff()
-        show.say("Spread: " + ", ".join(f"{name} {value:.4f}" for name, value in spread.iloc[1].dropna().items()))
+        measures = learners[["achieved_ba", "default_threshold_ba", "frontier"]].dropna(axis="columns", thresh=2)
+        show.say("Spread: " + ", ".join(f"{name} {each.max() - each.min():.4f}" for name, each in measures.items()))
     if len(result.channels):
         channels = _with_intervals(result.channels, "frontier")
         show.detail("Channels", channels[["channel", "frontier", "frontier interval", "achieved_ba", "auroc"]])

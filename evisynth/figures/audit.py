@@ -126,7 +126,8 @@ def gap_chart(audits: pd.DataFrame) -> Chart:
     parts = {"Reached by the model": BLUE, "Learner gap": ORANGE, "Out of reach of these measurements": SHADE}
     reached = audits["model_ba"].clip(lower=0.5)
     frontier = audits["frontier"].clip(lower=reached)
-    spans = zip(parts, (0.5, reached, frontier), (reached, frontier, 1.0), strict=True)
+    edges = [pd.Series(0.5, audits.index), reached, frontier, pd.Series(1.0, audits.index)]
+    spans = zip(parts, edges, edges[1:], strict=False)
     ordered = audits.assign(order=range(len(audits)))
     long = pd.concat(ordered.assign(part=part, start=start, end=end) for part, start, end in spans)
     scale = alt.Scale(domain=[0.5, 1], nice=False, clamp=True)

@@ -56,7 +56,7 @@ def fetch_cohort(
     stems = list(dict.fromkeys(stem for part in chosen.parts for stem in part.files))
     found = {stem: find_file(stem, folder, chosen) for stem in stems}
     wanted = {stem: _download_for(stem, chosen) for stem in stems if found[stem] is None}
-    downloaded = []
+    downloaded: list[Path] = []
     for stem, download in wanted.items():
         if progress:
             progress(len(downloaded), len(wanted))

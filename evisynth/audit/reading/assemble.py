@@ -77,7 +77,9 @@ def _narrowed(source: Source, wanted: Sequence[str], recipe: Recipe) -> Source:
     if recipe.features is None:
         return source
     keys, patterns = set(map(header_key, wanted)), [name for name in wanted if "*" in name]
-    kept = [name for name in source.frame if header_key(name) in keys or any(fits(name, each) for each in patterns)]
+    kept = [
+        name for name in source.frame.columns if header_key(name) in keys or any(fits(name, each) for each in patterns)
+    ]
     return replace(source, frame=source.frame[kept])
 
 

@@ -16,6 +16,7 @@ _DATE = (
     rf"({_MONTH}|\b[0-9]{{1,2}})(?:st|nd|rd|th)?[-/., ]{{0,2}}((?:\b|(?<=[a-z]))[0-9]{{1,4}}){_TIME}$"
 )
 _SAMPLE = 50
+_SECONDS_A_DAY = 86_400
 _DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")  # a spreadsheet's, so a date that lost its format reads the same
 
 
@@ -23,7 +24,7 @@ def as_days(times: pd.Series) -> np.ndarray:
     """Typed dates or durations as days."""
     if times.dtype.kind == "M":
         times = pd.to_datetime(times, utc=True).dt.as_unit("us") - _DAY_ZERO
-    return (times / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
+    return (times.dt.total_seconds() / _SECONDS_A_DAY).to_numpy(dtype=float, na_value=np.nan)
 
 
 def parse_dates(text: pd.Series) -> np.ndarray | None:

@@ -21,6 +21,7 @@ from evisynth.audit.reading.words import NOTHING, TOTALS, as_booleans, names_a_p
 from evisynth.errors import SynthError, counted, listed
 
 _ROWS_LISTED = 5
+_NAMESAKES = 0.1  # share of rows that can have another group's name or the like by chance
 _FOOT_ROWS, _LABEL_COLUMNS = 4, 4  # where the label of a total is looked for
 
 
@@ -136,9 +137,13 @@ def _guarded(
         name = column.name
         identifier = None if name in roles.keep else as_identifier(column, columns, outcome)
         if identifier and identifier.units is not None:
-            if groups is not None and not identifier.of_person and column.distinct <= groups.max():
+            shared = rows_across_groups(identifier.units, groups)
+            if groups is not None and not identifier.of_person and column.distinct < groups.max() / 2:
                 identifier = None  # coarser than the patient, as a hospital is
-            elif not recipe.ignore_repeats and (shared := rows_across_groups(identifier.units, groups)):
+            elif (
+                shared > (0 if groups is None or identifier.of_person else _NAMESAKES * len(groups))
+                and not recipe.ignore_repeats
+            ):
                 questions.append(_ask_for_group(column, shared, identifier.of_person, roles.group))
         if name in roles.left_out:
             continue

@@ -60,8 +60,8 @@ def assign_roles(
     left_out |= {name: role for name, role in ((group, "the group"), (predictions, "the predictions")) if name}
     left_out[outcome] = "the outcome"
     for column in (column for name in spelled_out for column in matching(name, columns)):
-        # A recipe's own channels may hold a column that this run predicts; it then just leaves them.
-        if column in (group, predictions) or (column == outcome and recipe.outcome is None):
+        # A recipe's own channels may hold a column to which this run gives another part; it then just leaves them.
+        if column in (outcome, group, predictions) and not recipe.parts:
             raise SynthError(f'"{column}" cannot be a feature: it is {left_out[column]}.')
 
     missing: dict[str, Values] = {}

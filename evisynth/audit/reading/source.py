@@ -106,7 +106,7 @@ def frame_source(
     if frame.columns.has_duplicates:
         raise SynthError(f'{name} has two columns named "{frame.columns[frame.columns.duplicated()][0]}". Rename one.')
     # A named index often holds the patient, and the guards must see it.
-    index = {str(level): level for level in frame.index.names if level is not None and str(level) not in frame}
+    index = {str(name): level for level, name in enumerate(frame.index.names) if name and str(name) not in frame}
     for column, level in index.items():
         frame[column] = frame.index.get_level_values(level)
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
