@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -120,9 +121,7 @@ class Drawing:
         (x, y), (end_x, end_y) = points[-2:]
         across, down = (end_x > x) - (end_x < x), (end_y > y) - (end_y < y)
         points = (*points[:-1], (end_x - 4 * across, end_y - 4 * down))
-        self._rules += [
-            {"x": x, "y": y, "x2": x2, "y2": y2} for (x, y), (x2, y2) in zip(points, points[1:], strict=False)
-        ]
+        self._rules += [{"x": x, "y": y, "x2": x2, "y2": y2} for (x, y), (x2, y2) in pairwise(points)]
         shape = "triangle-down" if down else "triangle-right" if across > 0 else "triangle-left"
         self._heads.append({"x": points[-1][0], "y": points[-1][1], "shape": shape})
 

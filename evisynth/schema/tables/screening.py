@@ -93,7 +93,7 @@ class Decision(SQLModel, table=True):
     reason: str | None
     note: str | None
     final: bool
-    search_id: int | None  # the import that brought it, if one did
+    imported: bool  # whether it came in with its record
     decided_at: datetime
     undone_at: datetime | None
 

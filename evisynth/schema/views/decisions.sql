@@ -16,6 +16,7 @@ select
     note, -- A remark, or all the reasons where a file gave several
     final, -- Whether it settles the stage, whatever the screeners said
     latest and decision <> 'undecided' as standing, -- Whether it counts: neither replaced nor undone
+    imported, -- Whether it came in with its record
     decided_at, -- When it was made or imported, in UTC
     undone_at, -- When it was undone, in UTC
     decision_id -- Key of the decision

@@ -57,7 +57,16 @@ clustered as (
     from record
     left join duplicate using (record_id)
 ),
-named as (select cluster_id, min(label) as study from report_study join clustered using (record_id) group by cluster_id)
+named as (
+    select cluster_id, coalesce(min(coalesce(study.name, report_study.label)), min(extracted.study)) as study
+    from clustered
+    left join report_study using (record_id)
+    left join study_label on study_label.review = report_study.review and study_label.label = report_study.label
+    left join study using (study_key)
+    left join (select distinct review, doi, study from observations) as extracted
+        on extracted.review = clustered.review and extracted.doi = clustered.doi
+    group by cluster_id
+)
 select
     clustered.review, -- The review
     record_id, -- Key of the record, which `synth screen decide` takes
@@ -70,7 +79,7 @@ select
     case when kept then coalesce(status, 'pending') else 'duplicate' end as status, -- duplicate, removed, pending, conflict, excluded, awaiting_full_text, not_retrieved or included
     case when kept then coalesce(stage, 'title_abstract') end as stage, -- The stage at which it waits or left
     case when kept and status in ('excluded', 'removed', 'not_retrieved') then reason end as reason, -- The one reason under which it left
-    study, -- The study that you assigned it to
+    study, -- Its study: the one that you assigned it to, else the extracted one that has its DOI
     authors, -- Authors
     journal, -- Journal
     volume, -- Volume

@@ -15,8 +15,10 @@ _NUMBER = re.compile(r"\d{1,18}")
 _INITIALS = re.compile(r"\b[A-Z]{1,3}\b")
 _JOURNAL_TAIL = re.compile(r"(?<=\w)\.?\s*(?:[:(\[=]|/ |\.\s*conference\b).*")
 _PAGES = re.compile(r"([a-z]{0,6})\.? ?(\d{1,18})([a-z]?)(?:\s*[-‐‑–—]+\s*[a-z]{0,6}(\d{1,18}))?")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_SEASONS = ["spr", "sum", "aut", "fal", "win"]
 # What a spreadsheet makes of "1-10". Which number was the day cannot be told.
-_DATE = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b|\d+[-/]\d+[-/]\d+")
+_DATE = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\b|\d+[-/]\d+[-/]\d+")
 _MEETING = re.compile(r"conference[: ]|conference$|meeting|congress|abstract|poster")
 _SUPPLEMENT = re.compile(r"sup|\bs\d|abstract|meeting")
 _NOTICE = re.compile(r"errat|correction|retraction|comment|letter")
@@ -41,7 +43,7 @@ class Citation:
     journal: tuple[str, ...]
     year: int
     volume: int
-    issue: int
+    issue: int  # negative where a month or a season names it
     first_page: int
     last_page: int
     doi: str
@@ -65,11 +67,9 @@ def read_citation(record: Any) -> Citation:
     """From a row whose fields are all text."""
     volume = _number(record.volume)
     first_page, last_page, lettered = _read_pages(record.pages)
-    issue = 0 if _DATE.search(record.issue.casefold()) else _number(record.issue)
+    issue = _read_issue(record.issue.casefold())
     if issue == first_page > 20 or (not first_page and "no pagination" in record.volume):
         first_page, issue = issue, 0  # reference managers put an article's number under "issue"
-    if not volume and first_page < 10:
-        first_page = last_page = 0  # an article that is online ahead of its issue is paged from 1
     kind, journal = record.publication_type.casefold(), record.journal.casefold()
     meeting = (
         lettered
@@ -112,6 +112,12 @@ def read_names(authors: str) -> tuple[str, ...]:
 def _number(text: str) -> int:
     found = _NUMBER.search(text)
     return int(found[0]) if found else 0
+
+
+def _read_issue(issue: str) -> int:
+    if issue[:3] in _MONTHS + _SEASONS and not _NUMBER.search(issue):
+        return -1 - (_MONTHS + _SEASONS).index(issue[:3])
+    return 0 if _DATE.search(issue) else _number(issue)
 
 
 def _read_pages(pages: str) -> tuple[int, int, bool]:
@@ -182,6 +188,8 @@ def compare_pages(first: Citation, second: Citation) -> Fit:
     if fit is not Fit.DIFFERENT:
         return fit
     low, high = sorted((first, second), key=lambda citation: citation.first_page)
+    if high.volume and not low.volume and low.first_page < 10:
+        return Fit.UNKNOWN  # an article that is online ahead of its issue has no pages of its own yet
     if low.first_page == 1 and low.span and not high.last_page:
         return Fit.UNKNOWN  # one database gives "1-15" where another gives the article's number
     same_end = low.last_page == high.last_page != high.first_page

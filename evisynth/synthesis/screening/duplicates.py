@@ -1,7 +1,7 @@
 """Group the records that describe one report. Nothing here depends on the order or the numbers of the records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import product
 
 import pandas as pd
@@ -11,6 +11,7 @@ from evisynth.synthesis.screening.matching import VOLUME_PAGING, Match, Pair, St
 
 EVIDENCE = ["title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "abstract"]
 EVIDENCE += ["publication_type"]
+ABSTRACT_LENGTH = 400  # how much of an abstract is compared
 
 # Records that share a key are sorted, and each meets only this many neighbours, so that thousands titled "Editorial"
 # cost no more than any others.
@@ -26,7 +27,10 @@ def find_duplicates(records: pd.DataFrame) -> pd.DataFrame:
     The result has record_id, other_id, doubtful and reason. The links that are not doubtful join each group once.
     """
     text = records.reindex(columns=EVIDENCE).astype("str").fillna("")
-    read = [read_citation(row) for row in text.assign(abstract=text["abstract"].str[:400]).itertuples(index=False)]
+    read = [
+        read_citation(row)
+        for row in text.assign(abstract=text["abstract"].str[:ABSTRACT_LENGTH]).itertuples(index=False)
+    ]
     order = sorted(range(len(read)), key=lambda row: _content_order(read[row]))
     citations = [read[row] for row in order]
     given_ids = records["record_id"].tolist()

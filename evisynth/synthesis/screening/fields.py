@@ -31,6 +31,7 @@ _PMID = re.compile(r"\s*(?:pmid:?\s*)?(\d{1,9})(?:\.0)?(?:\s|$)", re.IGNORECASE)
 _PMID_ELSEWHERE = re.compile(
     r"(?:pubmed[ :/]|pubmed\.ncbi\.nlm\.nih\.gov/|medline:|pmid:? ?)(\d{1,9})\b", re.IGNORECASE
 )
+_PUBMED_AUTHOR = re.compile(r"[^,]+ [A-Z]{1,3}, [^,]+ [A-Z]{1,3}\b")
 _PLACEHOLDERS = {"na", "n/a", "null", "[no abstract available]", "[no author name available]", "[no title available]"}
 
 # "Ear Hear. 2019 Jul/Aug;40(4):918-926. doi: ..."
@@ -57,7 +58,8 @@ def find_doi(text: str) -> str:
     """
     if "?" in text and "=" in text:
         text = text.replace("&", " ")
-    found = _DOI.search(html.unescape(unquote(text)).replace("\\_", "_"))
+    # Ovid encodes a DOI twice on its way into a link.
+    found = _DOI.search(html.unescape(unquote(unquote(text))).replace("\\_", "_"))
     return found[0].rstrip(".,;").lower() if found else ""
 
 
@@ -82,14 +84,30 @@ def split_citation(text: str) -> dict[str, str]:
     return parts | ({"publication_type": "Conference abstract"} if meeting else {})
 
 
+def _separate_authors(authors: str) -> str:
+    """
+    >>> _separate_authors("Li W, van Dijk AB."), _separate_authors("Li, W. and Dijk, A.")
+    ('Li W; van Dijk AB', 'Li, W.; Dijk, A.')
+    """
+    if "\n" in authors:
+        return "; ".join(filter(None, (line.strip(" ;") for line in authors.splitlines())))
+    if ";" in authors or ", " not in authors:
+        return authors
+    if _PUBMED_AUTHOR.match(authors):
+        return authors.rstrip(".").replace(", ", "; ")
+    return authors.replace(", and ", "; ").replace(" and ", "; ") if authors.count(",") > 1 else authors
+
+
 def complete(given: dict[str, str]) -> dict[str, str]:
     """A record's fields from what a file gives: some fields, and the parts from which others are put together."""
     given = {name: text for name, value in given.items() if (text := value.strip()).lower() not in _PLACEHOLDERS}
     cited = split_citation(given["citation"]) if given.get("citation") else {}
     record = {name: given.get(name) or cited.get(name, "") for name in FIELDS}
-    for name in ("title", "journal"):
-        record[name] = " ".join(record[name].split())
-    record["authors"] = re.sub(r"\s*\n\s*", "; ", record["authors"])
+    record["authors"] = _separate_authors(record["authors"])
+    for name, text in record.items():
+        if "  " in text or not text.isprintable():
+            lines = (" ".join(line.split()) for line in text.splitlines())
+            record[name] = {"abstract": "\n", "keywords": "; "}.get(name, " ").join(filter(None, lines))
     record["year"] = find_year(record["year"]) or find_year(given.get("date", "")) or cited.get("year", "")
     first, last = record["pages"] or given.get("first_page", ""), given.get("last_page", "")
     pages = f"{first}-{last}" if first and last and "-" not in first else first

@@ -62,7 +62,7 @@ class Flow:
         return flow
 
     def imbalances(self, *, shared_reports: bool = False) -> list[str]:
-        """A sentence for each place where the counts do not add up. With `shared_reports`, studies may outnumber reports."""
+        """Each place where the counts do not add up. With `shared_reports`, studies may outnumber reports."""
         found = []
         limits = _AT_MOST + ([] if shared_reports else _STUDIES_AT_MOST)
         for rule in _BALANCES + limits:

@@ -55,7 +55,7 @@ class Pair:
         self.volume = compare_numbers(first.volume, second.volume)
         self.pages = compare_pages(first, second)
         self.years_apart = abs(first.year - second.year) if first.year and second.year else None
-        self.issue = compare_numbers(first.issue, second.issue)
+        self.issue = compare_numbers(first.issue, second.issue) if first.issue * second.issue > 0 else UNKNOWN
         self.same_range = self.pages is SAME and 2 <= first.span == second.span
         one_place = self.pages is SAME and first.first_page > VOLUME_PAGING and (self.same_range or not self.generic)
         low, high = sorted((first.volume, second.volume))
@@ -108,11 +108,12 @@ class Pair:
         return ""
 
     def _different_form(self) -> str:
-        """Signs of an abstract and its paper, or the like. Databases mark these unevenly, so a shared page outweighs them."""
+        """Signs of an abstract and its paper, or the like. Databases mark these unevenly."""
         first, second = self.first, self.second
         if first.meeting != second.meeting:
             other = second if first.meeting else first
-            if other.span >= 2 or not (other.first_page or SAME in (self.volume, compare_abstracts(first, second))):
+            as_brief = other.last_page or (self.volume is SAME and other.first_page < 10_000)
+            if other.span >= 2 or not (as_brief or compare_abstracts(first, second) is SAME):
                 return "only one is a conference abstract"
         if first.preprint != second.preprint:
             return "only one is a preprint"
@@ -134,15 +135,18 @@ class Pair:
                 return None if self.generic else _doubt("same DOI and title, but different authors")
             if self.generic and elsewhere:
                 return None
-            if self.pages is DIFFERENT and (self.authors is not SAME or self._different_form()):
+            if self.pages is DIFFERENT and (self.authors is not SAME or DIFFERENT in (self.volume, self.issue)):
                 return _doubt("same DOI and title, but different pages")
+            if self.pages is not SAME and DIFFERENT in (self.pages, self.journal) and (form := self._different_form()):
+                return _doubt(f"same DOI and title, but {form}")
             return _sure("same DOI and title")
         if self.authors is DIFFERENT or self.pages is DIFFERENT:
             return None
         if self.authors is SAME and not (self.first.meeting or self.second.meeting):
             if self.same_range:
                 return _sure("same DOI, authors and pages")
-            if self.title is Likeness.EXTENDED or self.first.title.translated != self.second.title.translated:
+            translated = self.first.title.translated != self.second.title.translated and self.pages is SAME
+            if translated or (self.title is Likeness.EXTENDED and max(self.first.span, self.second.span) >= 2):
                 return _sure("same DOI and authors")
         return self._by_place() or _doubt("same DOI, but different titles")
 
@@ -159,6 +163,10 @@ class Pair:
         if self.issue is DIFFERENT:
             alike = self.title >= Likeness.RESPELT and not self.generic and self.first.first_page > VOLUME_PAGING
             return _doubt("same title and pages, but different issues") if alike else None
+        brief, long = sorted((self.first, self.second), key=lambda each: each.span)
+        if brief.meeting and not long.meeting and brief.span < 2 <= long.span:
+            alike = self.title >= Likeness.RESPELT
+            return _doubt("same title and first page, but only one is a conference abstract") if alike else None
         if self.generic and self.title >= Likeness.RESPELT:
             own_pages = self.same_range and self.first.first_page > VOLUME_PAGING
             return self._column_by_place() if own_pages or (in_journal and self.pages is SAME) else None
@@ -182,7 +190,8 @@ class Pair:
         """One place under two titles: a subtitle, a translation, or two abstracts by one team on one page."""
         in_journal = self.journal in (SAME, NEAR)
         meeting = self.first.meeting or self.second.meeting
-        long_item = max(self.first.span, self.second.span) >= 1 and not meeting
+        paged = self.volume is SAME or self.first.first_page > 1
+        long_item = paged and max(self.first.span, self.second.span) >= 1 and not meeting
         if self.title is Likeness.EXTENDED and self.authors is SAME and long_item and (in_journal or self.same_range):
             return _sure("same authors, volume and pages; one title is longer")
         # Three pages or more hold one article, unless every article of the journal is paged from 1.
@@ -226,15 +235,16 @@ class Pair:
         anonymous = not (self.first.names or self.second.names)
         if anonymous and in_volume and (self.issue is SAME or (self.first.meeting and self.second.meeting)):
             return Match(Strength.LIKELY, "same title, volume and issue")
-        if self.authors is not SAME and not (in_volume and self.authors is NEAR):
+        one_text = self.title is Likeness.SAME and compare_abstracts(self.first, self.second) is SAME
+        if self.authors is not SAME and not (in_volume and self.authors is NEAR) and not one_text:
             return _doubt("same title, but the authors cannot be matched")
         if in_volume:
             return Match(Strength.LIKELY, "same title, authors and volume")
-        if self.years_apart != 0 or self.journal is NEAR:
+        if self.first.year != self.second.year or self.journal is NEAR:
             return _doubt("same title and authors, but the year or journal cannot be matched")
         if self.title is Likeness.RESPELT and self.journal is UNKNOWN:
             return _doubt("same authors and year, and nearly the same title")
-        return Match(Strength.LIKELY, "same title, authors and year")
+        return Match(Strength.LIKELY, f"same title, {'authors' if self.authors is SAME else 'abstract'} and year")
 
 
 def _sure(reason: str) -> Match:

@@ -55,7 +55,7 @@ def unpack(text: str, file: str, row: int) -> Parcel | None:
 
 
 def parcel_columns(parcels: list[str]) -> dict[str, list[str]]:
-    """Parcels cut to fit a worksheet's cells. The bars keep a reader from trimming a piece or taking it for a formula."""
+    """Parcels cut to fit a worksheet's cells. The bars keep a piece from being trimmed or taken for a formula."""
     starts = range(0, max(map(len, parcels), default=1), _CELL_LENGTH)
     return {
         f"{COLUMN}_{number}": [

@@ -12,7 +12,7 @@ import pandas as pd
 
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.synthesis.screening import tagged
-from evisynth.synthesis.screening.fields import FIELDS, NAMES, complete
+from evisynth.synthesis.screening.fields import NAMES, complete
 from evisynth.synthesis.screening.parcel import RIS_TAG, Parcel, sheet_parcels, unpack
 from evisynth.synthesis.screening.votes import (
     DECISION_FIELDS,
@@ -38,7 +38,9 @@ _Row = tuple[int, dict[str, str], dict[str, str]]  # row or line, the parts of a
 
 @dataclass(frozen=True)
 class SearchExport:
-    """`records` has the columns of `FIELDS` as text, and source_row, source and fields (the originals, as JSON)."""
+    """`records` has the columns of `FIELDS` as text, source_row, source, fields (the originals, as JSON) and
+    record_id (ours, where the user mapped a column to it).
+    """
 
     file: str
     sheet: str | None
@@ -82,7 +84,12 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
         else:
             notes = next((text for text in original.values() if "RAYYAN-INCLUSION" in text), "")
             votes.votes.extend(rayyan_votes(row, notes, options.stage) if notes else ())
-        about = {"source_row": row, "source": _source(parts), "fields": json.dumps(original, ensure_ascii=False)}
+        about = {
+            "record_id": parts.get("record_id", ""),
+            "source_row": row,
+            "source": _source(parts),
+            "fields": json.dumps(original, ensure_ascii=False),
+        }
         records.append(complete(parts) | about)
         if len(records) == _ROWS_AT_ONCE:  # a frame holds text in far less memory than dictionaries do
             chunks.append(pd.DataFrame(records))
@@ -90,7 +97,7 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
     chunks += [pd.DataFrame(records)] if records else []
     if not chunks:
         raise SynthError(f"{file} holds no records.")
-    frame = pd.concat(chunks, ignore_index=True)[[*FIELDS, "source_row", "source", "fields"]]
+    frame = pd.concat(chunks, ignore_index=True)
     if (frame["source"] == "").any():
         pubmed = form == "MEDLINE" or {"pmid", "citation"} <= {header_key(column) for column in mapping.values()}
         named = frame["source"].where((frame["source"] != "") & ("database" in mapping))
@@ -122,7 +129,9 @@ def _tagged_rows(text: str, form: str, file: str) -> Iterator[_Row]:
 def _amend_ris(parts: dict[str, str], tags: dict[str, list[str]]) -> None:
     """RIS has no tag for the PMID, so each database puts it in a spare one."""
     source = _source(parts).casefold()
-    if "embase" in source:
+    if tags.get(RIS_TAG, [""])[0].startswith("{"):
+        tag = ""  # our own export, which uses PM
+    elif "embase" in source:
         tag = "C5"
     elif "scopus" in source:
         tag = "C2"

@@ -44,7 +44,7 @@ _KINDS = {
         r"|\(retraction of\b|expression of concern",
         "correction": r"\b(?:erratum|errata|corrigendum|corrigenda)\b|^\W*correction (?:to|for)\b|"
         + _ENDS.format("(?:author |publisher |authors' )?corrections?(?: notice)?"),
-        "reply": r"\b(?:reply|replies|rejoinder)\b|\bauthors?'?s? respon|^\W*(?:in )?response to (?:the )?"
+        "reply": r"\b(?:reply|replies|rejoinder|rebuttal)\b|\bauthors?'?s? respon|^\W*(?:in )?response to (?:the )?"
         r"(?:letter|comment|[\"“'‘])|" + _ENDS.format("(?:in )?response(?: to)?"),
         "comment": r"^\W*(?:editorial |invited )?comment(?:s|ary)? (?:on|to|regarding)\b|^\W*re\s*:"
         r"|^\W*letter (?:to the editor|regarding|by|in response)\b|"
@@ -53,7 +53,7 @@ _KINDS = {
 }
 _LEADING_KIND = re.compile(r"^\W*(?:author |publisher )?(?:erratum|corrigendum|correction)(?: to| for)?\W+(?=\w)")
 _MAY_HAVE_KIND = re.compile(
-    r"retract|withdraw|concern|errat|corr[ie]|repl[yi]|rejoin|respon|comment|re\s*:|letter|disc"
+    r"retract|withdraw|concern|errat|corr[ie]|repl[yi]|rejoin|rebut|respon|comment|re\s*:|letter|disc"
 )
 
 
