@@ -79,13 +79,12 @@ class Trees:
     def cautious(
         self, layout: Layout, folds: Sequence[int], scored: Sequence[slice], *, worth: float, seed: int
     ) -> np.ndarray:
-        """Equal-prior log-odds from trees that split only on evidence, so they grow with the signal and stop on noise."""
+        """Equal-prior log-odds from trees that split only on evidence, so that they grow with the signal."""
         rows = gather(np.arange(len(layout.folds)), layout.parts(folds))
         outcome = layout.sample.outcome[rows]
-        rarer = int(np.bincount(outcome, minlength=2).min())
-        if rarer == 0 or not self._columns:
+        if outcome.min() == outcome.max() or not self._columns:
             return np.zeros(sum(run.stop - run.start for run in scored))
-        settings = cautious_settings(rarer, worth)
+        settings = _cautious_settings(int(layout.sample.counts.min()), worth)
         rounds = settings.pop("rounds")
         booster = self._booster(self._subset(rows, layout.sample.outcome), settings | {"seed": seed})
         idle = 0
@@ -118,16 +117,17 @@ class Trees:
         return self.predict(booster, scored)
 
 
-def cautious_settings(rarer: int, worth: float = 1.0) -> dict[str, Any]:
-    """By the training rows of the rarer class. A split's gain is a chi-squared statistic."""
+def _cautious_settings(rarer: int, worth: float) -> dict[str, Any]:
+    """By the whole cohort's rarer class, so that inner and outer fits are alike. A split's gain is a chi-squared."""
+    few = rarer < 5000
     return {
-        "rounds": 40,
+        "rounds": 50 if few else 40,
         "learning_rate": 0.2,
-        "num_leaves": int(np.clip(np.sqrt(rarer) / 2, 6, 15)),
+        "num_leaves": int(np.clip(np.sqrt(rarer) / 4, 6, 15)),
         "min_data_in_leaf": 10,
-        "min_gain_to_split": 6 / worth,
+        "min_gain_to_split": (2.5 if few else 6) / worth,
         "lambda_l2": 5.0,
-        "feature_fraction": 0.6,
+        "feature_fraction": 0.8 if few else 0.5,
         "cat_smooth": 50,
         "cat_l2": 50,
         "min_data_per_group": 30,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evisynth.audit.allowance import allow
 from evisynth.audit.design import Layout, gather
-from evisynth.audit.estimate import Estimate, Interval, Request, Scored
+from evisynth.audit.estimate import Estimate, Point, Request, Scored
 from evisynth.audit.folds import FOLDS
 from evisynth.audit.metrics import Sample, confidence, tune_threshold
 from evisynth.audit.nesting import Fit, Folds, all_but, fit_all, following
@@ -25,23 +26,35 @@ def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> li
 def summarise(request: Request, fits: dict[Folds, Fit]) -> Estimate:
     layout = request.layout
     sample = layout.sample.take(layout.working) if request.working_only else layout.sample
-    log_odds, plain, plain_decisions = [], [], []
+    log_odds, plain, plain_decisions, uncertainties = [], [], [], []
     for fold in range(FOLDS):
         held_out, outcome = _held_out(layout, fits, fold)
-        own = fits[all_but(fold)].log_odds[fold]
-        log_odds.append(fit_stack(held_out, outcome)(own))
+        stack, outer = fit_stack(held_out, outcome), fits[all_but(fold)]
+        own = outer.log_odds[fold]
+        log_odds.append(stack(own))
+        uncertainties.append(np.average(outer.uncertainty, weights=stack.weights[:2] + 0.01))
         if request.main:
             plain.append(own[0])
             plain_decisions.append(own[0] > tune_threshold(held_out[0], outcome))
     posterior = _decided(sample, np.concatenate(log_odds))
-    value = max(sample.mean(confidence(posterior.scores)), posterior.achieved_ba)
-    error = max(sample.error(posterior.correct), np.sqrt(value * (1 - value) * (1 / sample.counts).sum()) / 2)
+    points = [_stacked(layout, fits, count) for count in (range(1, FOLDS) if request.main else (1, FOLDS - 1))]
+    heights = [point.sample.mean(confidence(point.scores)) for point in points]
+    allowed = allow(posterior, float(np.mean(uncertainties)), heights[-1] - heights[0])
+    # The points share their method and rows, so they give the curve's shape. The nested fit gives its height.
+    curve = [
+        Point(
+            max(0.5, allowed.level + height - heights[-1]), point, _smooth_contributions(point, points[-1], heights[-1])
+        )
+        for point, height in zip(points, heights, strict=True)
+        if request.main
+    ]
     return Estimate(
-        Interval(value, max(0.5, value - 2 * error), min(1.0, value + 2.5 * error)),
+        allowed.frontier,
         posterior,
         posterior.correct,
-        unseen=error,
-        curve=_curve(layout, fits) if request.main else [],
+        allowance=allowed.frontier.value - allowed.level,
+        unseen=allowed.error,
+        curve=curve,
         reference=Scored(sample, np.concatenate(plain), np.concatenate(plain_decisions)) if request.main else None,
         searched=sum(len(column.factors) for column in request.columns) <= MOST_FOR_TRIPLES,
     )
@@ -68,12 +81,15 @@ def _working(layout: Layout, fit: Fit, fold: int) -> np.ndarray:
     return fit.log_odds[fold][:, : run.stop - run.start]
 
 
-def _curve(layout: Layout, fits: dict[Folds, Fit]) -> list[Estimate]:
-    """Every point is stacked and scored in the same way on the same rows, so that only the training size differs."""
-    sample, points = layout.sample.take(layout.working), []
-    for count in range(1, FOLDS):
-        log_odds = np.hstack([_working(layout, fits[following(fold, count)], fold) for fold in range(FOLDS)])
-        posterior = _decided(sample, fit_stack(log_odds, sample.outcome)(log_odds))
-        value = sample.mean(confidence(posterior.scores))
-        points.append(Estimate(Interval(value, value, value), posterior, posterior.correct))
-    return points
+def _stacked(layout: Layout, fits: dict[Folds, Fit], count: int) -> Scored:
+    """The posterior of the working rows, from the fits on `count` folds."""
+    sample = layout.sample.take(layout.working)
+    log_odds = np.hstack([_working(layout, fits[following(fold, count)], fold) for fold in range(FOLDS)])
+    return _decided(sample, fit_stack(log_odds, sample.outcome)(log_odds))
+
+
+def _smooth_contributions(point: Scored, last: Scored, height: float) -> np.ndarray:
+    """Each row's part in a recalibrated plug-in, whose excess over 0.5 goes with the root of the Brier skill."""
+    margins, signs = np.tanh(point.scores / 2), 2.0 * point.sample.outcome - 1
+    skill = max(last.sample.mean(np.tanh(last.scores / 2) ** 2), 1e-4)
+    return (2 * signs * margins - margins**2) * (height - 0.5) / (2 * skill)

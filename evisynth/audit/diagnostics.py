@@ -30,13 +30,13 @@ def beats(model: Scored, estimate: Estimate) -> bool:
 
 def last_rise(estimate: Estimate) -> Interval:
     before, last = estimate.curve[-2:]
-    rise = last.frontier.value - before.frontier.value
+    rise = last.frontier - before.frontier
     return paired(last.posterior.sample, rise, last.contributions - before.contributions)
 
 
 def curve_table(estimate: Estimate) -> pd.DataFrame:
     rows = [
-        (fraction, point.frontier.value, point.posterior.achieved_ba, point.posterior.auroc)
+        (fraction, point.frontier, point.posterior.achieved_ba, point.posterior.auroc)
         for fraction, point in zip(FRACTIONS, estimate.curve, strict=True)
     ]
     return pd.DataFrame(rows, columns=["fraction", "frontier", "achieved_ba", "auroc"])

@@ -23,6 +23,11 @@ class Factor:
     bin_shares: np.ndarray
 
     @property
+    def bin_ranks(self) -> np.ndarray:
+        """The middle of each bin, from 0 to 1."""
+        return np.cumsum(self.bin_shares) - self.bin_shares / 2
+
+    @property
     def is_binary(self) -> bool:
         return np.count_nonzero(self.bin_shares) <= 2
 

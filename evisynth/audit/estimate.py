@@ -58,6 +58,15 @@ class Scored:
 
 
 @dataclass(frozen=True, eq=False)
+class Point:
+    """One training size of the underfit curve."""
+
+    frontier: float
+    posterior: Scored
+    contributions: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Estimate:
     """A frontier, with the rows behind it for paired comparisons. The posterior's scores are equal-prior log-odds."""
 
@@ -66,7 +75,7 @@ class Estimate:
     contributions: np.ndarray  # each row's part in the frontier's sampling error
     allowance: float = 0.0  # the part of the estimate that makes up for a finite training set
     unseen: float = 0.0  # how much signal could have escaped the learners at this sample size
-    curve: list["Estimate"] = field(default_factory=list)  # at FRACTIONS
+    curve: list[Point] = field(default_factory=list)  # at FRACTIONS
     reference: Scored | None = None  # the model that the gap is measured for, unless the user brings one
     searched: bool = True  # whether all three-way interactions were tried
 

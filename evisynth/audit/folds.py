@@ -38,8 +38,11 @@ def shuffle_outcome(outcome: np.ndarray, groups: np.ndarray | None, folds: np.nd
     """
     random = np.random.default_rng([seed, 1])
     unit = np.arange(len(outcome)) if groups is None else groups
+    # One key that sorts by fold, then by group in a random order, then at random.
+    units = unit.max() + 1
     donors, takers = (
-        np.lexsort((random.random(len(unit)), random.permutation(unit.max() + 1)[unit], folds)) for _ in range(2)
+        np.argsort(folds * float(units) + random.permutation(units)[unit] + random.random(len(unit)) / 2)
+        for _ in range(2)
     )
     shuffled = np.empty_like(outcome)
     shuffled[takers] = outcome[donors]

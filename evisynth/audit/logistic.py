@@ -6,6 +6,7 @@ import numpy as np
 
 _FIRST_PENALTY, _PENALTY_RANGE = 10.0, (1e-3, 1e5)
 _MOST_STEPS, _TUNING_STEPS = 14, 4
+_WIDE = 100  # inputs, beyond which inverting and refreshing the information dominate the cost
 _SETTLED = 0.5  # a step worth less than this in chi-squared is far inside the sampling error
 
 
@@ -87,30 +88,32 @@ def fit_ridge(
     penalties = np.where(blocks == 0, 1e-2, _FIRST_PENALTY) if penalties is None else penalties
     log_odds = coefficients.astype(np.float32) @ inputs + offset
     likelihood = worth * link.log_likelihood(log_odds, outcome)
-    weights_used = None
+    weights_used, covariance, wide = None, None, len(blocks) > _WIDE
     for step in range(steps):
         scores, weights = link.slopes(log_odds, outcome)
         if information is None or (weights_used is not None and _moved(weights, weights_used)):
-            information, weights_used = worth * gram(inputs, weights), weights
+            information, weights_used, covariance = worth * gram(inputs, weights), weights, None
         target = information @ coefficients + worth * (inputs @ scores)
-        covariance = np.linalg.inv(information + np.diag(penalties))
-        if step < _TUNING_STEPS:
-            for _ in range(3 if len(blocks) < 100 else 1):
-                penalties = _by_evidence(covariance @ target, covariance, penalties, blocks)
-                covariance = np.linalg.inv(information + np.diag(penalties))
+        if covariance is None:
+            covariance = np.linalg.inv(information + np.diag(penalties))
+        for _ in range(0 if step >= _TUNING_STEPS else 1 if wide else 3):
+            penalties = _by_evidence(covariance @ target, covariance, penalties, blocks)
+            covariance = np.linalg.inv(information + np.diag(penalties))
         change = covariance @ target - coefficients
-        if change @ information @ change + penalties @ change**2 < _SETTLED:
-            coefficients = coefficients + change
+        if change @ information @ change + penalties @ change**2 < max(_SETTLED, len(blocks) / 100):
+            # With a levelled link a direction can hold no information, and then a step that looks small is not.
+            coefficients = coefficients + change if link == PLAIN else coefficients
             break
         before, shift = likelihood - penalties @ coefficients**2 / 2, change.astype(np.float32) @ inputs
-        for length in (1.0, 0.5, 0.2, 0.05):
+        for length in (1.0, 0.5, 0.2, 0.05, 0.01, 0.0):
             likelihood = worth * link.log_likelihood(log_odds + length * shift, outcome)
             if likelihood - penalties @ (coefficients + length * change) ** 2 / 2 >= before:
                 break
         coefficients, log_odds = coefficients + length * change, log_odds + length * shift
-        if weights_used is None and (length < 1 or step >= 2):
+        if weights_used is None and (length < 1 or step >= (_TUNING_STEPS if wide else 1)):
             weights_used = np.zeros_like(weights)
     assert information is not None
+    assert covariance is not None
     return Ridge(coefficients, penalties, information, covariance)
 
 

@@ -47,9 +47,8 @@ def plan(request: Request) -> dict[Folds, Folds]:
     if not (plenty and request.light):
         pairs = [(fold, (fold + 1) % FOLDS) for fold in range(FOLDS)] if plenty else combinations(range(FOLDS), 2)
         fits |= {all_but(*pair): pair for pair in pairs}
-    if request.main:
-        fits |= {following(fold, count): (fold,) for count in (2, 1) for fold in range(FOLDS)}
-    return fits
+    counts = (2, 1) if request.main else (1,)
+    return fits | {following(fold, count): (fold,) for count in counts for fold in range(FOLDS)}
 
 
 def fit_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[dict[Folds, Fit]]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,7 +23,8 @@ from evisynth.audit.tasks import Workers
 from evisynth.errors import SynthError
 
 PANEL = ("logistic_regression", "random_forest", "gradient_boosting", "mlp")
-_TREES, _ROWS_A_TREE = 100, 20_000
+_TREES, _ROWS_A_TREE = 100, 12_000
+_STEPS, _WEIGHT_PRECISION = 500, 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,21 @@ def fit_panel(
     names: Sequence[str], columns: Sequence[Column], layout: Layout, workers: Workers, seed: int
 ) -> dict[str, Learner]:
     design, trees = Design(columns), Trees(columns, layout)
-    tasks = [partial(_fit_member, name, design, trees, layout, fold, seed) for name in names for fold in range(FOLDS)]
+    training_rows = int(layout.working.sum()) * (FOLDS - 1) // FOLDS
+    tasks = []
+    for name in names:
+        if name == "gradient_boosting":
+            tasks += [
+                partial(Trees.published, trees, layout, all_but(fold), [layout.whole(fold)], seed=seed)
+                for fold in range(FOLDS)
+            ]
+        elif name == "logistic_regression":
+            tasks += [
+                partial(fit_plain_alone, design, layout, all_but(fold), [layout.whole(fold)]) for fold in range(FOLDS)
+            ]
+        else:
+            model = (_forest if name == "random_forest" else _network)(training_rows, seed)
+            tasks += [partial(_fit_member, model, design, layout, fold) for fold in range(FOLDS)]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Stochastic Optimizer")  # the cap on epochs is deliberate
         done = iter(workers.run(tasks))
@@ -68,10 +84,33 @@ def fit_panel(
     }
 
 
-def fit_classifier(model: Any, features: pd.DataFrame, layout: Layout, workers: Workers, seed: int) -> Learner:
-    """Any scikit-learn classifier, on all the training rows of each fold."""
-    scores = workers.run([partial(_fit_clone, model, features, layout, fold, seed) for fold in range(FOLDS)])
-    return from_scores(layout, np.concatenate(scores))
+def fit_classifier(
+    model: Any, features: pd.DataFrame, columns: Sequence[Column], layout: Layout, workers: Workers, seed: int
+) -> Learner:
+    """Any scikit-learn classifier, on all the training rows of each fold.
+
+    It gets the columns as they were read. Most classifiers refuse categories or missing values, and then get the
+    encoding that logistic regression gets.
+    """
+    from sklearn.base import clone
+
+    def out_of_fold(table: pd.DataFrame) -> Learner:
+        scores = workers.run([partial(_fit_users, seeded, table, layout, fold) for fold in range(FOLDS)])
+        return from_scores(layout, np.concatenate(scores))
+
+    try:
+        seeded = clone(model)
+        unseeded = [key for key, value in seeded.get_params().items() if key.endswith("random_state") and value is None]
+        seeded.set_params(**dict.fromkeys(unseeded, seed))
+        try:
+            return out_of_fold(features.iloc[layout.rows])
+        except (ValueError, TypeError):
+            if features.select_dtypes("number").dropna().shape == features.shape:
+                raise
+        return out_of_fold(pd.DataFrame(Design(columns).inputs([slice(0, len(features))])[1:].T))
+    except (ValueError, TypeError) as error:
+        # The cause is chained, not quoted: scikit-learn's messages can hold cells.
+        raise SynthError(f"{type(model).__name__} could not be fitted to the cohort's columns.") from error
 
 
 def score_panel(
@@ -97,51 +136,39 @@ def _thresholded(layout: Layout, scores: np.ndarray) -> Scored:
     return Scored(layout.sample, scores, cross_fitted_decisions(scores, layout.sample.outcome, layout.folds))
 
 
-def _fit_member(name: str, design: Design, trees: Trees, layout: Layout, fold: int, seed: int) -> np.ndarray:
-    training, scored = layout.parts(all_but(fold)), [layout.whole(fold)]
+def _fit_member(model: Any, design: Design, layout: Layout, fold: int) -> np.ndarray:
+    training = layout.parts(all_but(fold))
     outcome = gather(layout.sample.outcome, training)
-    if name == "gradient_boosting":
-        return trees.published(layout, all_but(fold), scored, seed=seed)
-    if name == "logistic_regression":
-        return fit_plain_alone(design, layout, all_but(fold), scored)
-    model = _forest(len(outcome), seed) if name == "random_forest" else _network(outcome, seed)
-    risks = model.fit(design.inputs(training).T, outcome).predict_proba(design.inputs(scored).T)[:, 1]
-    risks = np.clip(risks.astype(float), 1e-4, 1 - 1e-4)
+    fitted = deepcopy(model).fit(np.ascontiguousarray(design.inputs(training).T), outcome)
+    risks = np.clip(fitted.predict_proba(design.inputs([layout.whole(fold)]).T)[:, 1].astype(float), 1e-4, 1 - 1e-4)
     return np.log(risks / (1 - risks)) - prior_log_odds(outcome)
 
 
 def _forest(rows: int, seed: int) -> Any:
     from sklearn.ensemble import RandomForestClassifier
 
-    leaf = int(np.clip(rows // 200, 3, 20))
-    return RandomForestClassifier(_TREES, min_samples_leaf=leaf, max_samples=min(rows, _ROWS_A_TREE), random_state=seed)
-
-
-def _network(outcome: np.ndarray, seed: int) -> Any:
-    from sklearn.neural_network import MLPClassifier
-
-    # scikit-learn stops early by plain accuracy, which a rare outcome never moves, so the steps are fixed instead.
-    batch = int(np.clip(len(outcome) // 25, 16, 512))
-    epochs = int(np.clip(600 * batch // len(outcome), 8, 30))
-    decay = 300 * batch / len(outcome) / 10
-    return MLPClassifier(
-        (64, 32), alpha=decay, batch_size=batch, learning_rate_init=0.003, max_iter=epochs, random_state=seed
+    leaf, share = int(np.clip(rows // 800, 3, 10)), _ROWS_A_TREE / rows
+    return RandomForestClassifier(
+        _TREES, min_samples_leaf=leaf, max_samples=share if share < 1 else None, random_state=seed
     )
 
 
-def _fit_clone(model: Any, features: pd.DataFrame, layout: Layout, fold: int, seed: int) -> np.ndarray:
-    from sklearn.base import clone
+def _network(rows: int, seed: int) -> Any:
+    from sklearn.neural_network import MLPClassifier
 
-    training, scored = np.sort(layout.rows[layout.folds != fold]), layout.rows[layout.folds == fold]
-    outcome = layout.sample.outcome[np.argsort(layout.rows)]
-    try:
-        model = clone(model)
-        model.set_params(
-            **{key: seed for key, value in model.get_params().items() if key.endswith("random_state") and value is None}
-        )
-        model.fit(features.iloc[training], outcome[training])
-        rows = features.iloc[scored]
-        scores = model.predict_proba(rows)[:, 1] if hasattr(model, "predict_proba") else model.decision_function(rows)
-    except (ValueError, TypeError) as error:
-        raise SynthError(f"{type(model).__name__} could not be fitted: {type(error).__name__}.") from error
+    # scikit-learn stops early by plain accuracy, which a rare outcome never moves, so weight decay restrains it.
+    batch = int(np.clip(rows // 25, 8, 512))
+    epochs = int(np.clip(_STEPS * batch // rows, 6, 30))
+    decay = _WEIGHT_PRECISION * batch / rows
+    return MLPClassifier(
+        (64, 32), alpha=decay, batch_size=batch, learning_rate_init=0.005, max_iter=epochs, random_state=seed
+    )
+
+
+def _fit_users(model: Any, table: pd.DataFrame, layout: Layout, fold: int) -> np.ndarray:
+    training = layout.folds != fold
+    fitted, scored = deepcopy(model).fit(table[training], layout.sample.outcome[training]), table[~training]
+    scores = (
+        fitted.predict_proba(scored)[:, 1] if hasattr(fitted, "predict_proba") else fitted.decision_function(scored)
+    )
     return np.asarray(scores, dtype=float)

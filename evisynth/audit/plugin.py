@@ -8,7 +8,7 @@ import numpy as np
 
 from evisynth.audit.boosting import Trees
 from evisynth.audit.design import Layout
-from evisynth.audit.estimate import Estimate, Interval, Request, Scored, paired
+from evisynth.audit.estimate import Estimate, Interval, Point, Request, Scored, paired
 from evisynth.audit.folds import FOLDS
 from evisynth.audit.metrics import confidence, cross_fitted_decisions
 from evisynth.audit.nesting import following
@@ -23,7 +23,7 @@ def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> li
     for request, sizes in zip(requests, counts, strict=True):
         layout, trees = request.layout, Trees(request.columns, request.layout)
         tasks += [
-            partial(trees.published, layout, following(fold, count), [layout.whole(fold)], seed=seed)
+            partial(Trees.published, trees, layout, following(fold, count), [layout.whole(fold)], seed=seed)
             for count in sizes
             for fold in range(FOLDS)
         ]
@@ -31,9 +31,9 @@ def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> li
     done = iter(workers.run(tasks))
     estimates = []
     for request, sizes in zip(requests, counts, strict=True):
-        curve = [_summarise(request.layout, np.concatenate([next(done) for _ in range(FOLDS)])) for _ in sizes]
-        # Trees can miss an interaction whose columns do nothing alone, and this method does not look for one.
-        estimates.append(replace(curve[-1], curve=curve if request.main else [], reference=curve[-1].posterior))
+        fits = [_summarise(request.layout, np.concatenate([next(done) for _ in range(FOLDS)])) for _ in sizes]
+        curve = [Point(fit.frontier.value, fit.posterior, fit.contributions) for fit in fits if request.main]
+        estimates.append(replace(fits[-1], curve=curve, reference=fits[-1].posterior))
     return estimates
 
 

@@ -9,8 +9,9 @@ from evisynth.audit.design import Design, Layout, gather
 from evisynth.audit.logistic import PLAIN, Link, Ridge, fit_ridge, prior_log_odds
 from evisynth.audit.sharpening import sharpen
 from evisynth.audit.survey import MOST_INPUTS, Survey, row_worth
-from evisynth.audit.terms import Basis, Term, nominate, select
+from evisynth.audit.terms import Basis, Term, nominate, rounded_out, select
 
+_OPEN = 10.0  # a first penalty that leaves the data to decide
 _STRONG = 3.0  # standard errors; such inputs are not shrunk along with the useless ones
 
 
@@ -52,18 +53,16 @@ def fit_regressions(design: Design, layout: Layout, folds: Sequence[int], survey
     scores, weights = PLAIN.slopes(start.astype(np.float32) @ inputs + levels, outcome)
     basis = Basis(design.factors, runs)
     nominees = nominate(basis, surveys, scores, weights, worth)
-    terms = list(nominees)
-    if terms:
-        matrix = basis.after(inputs, terms)
-        chosen = select(nominees, matrix, penalties, scores, weights, worth)
-        terms, inputs = (
-            [terms[index] for index in chosen],
-            matrix[[*range(width), *(width + index for index in chosen)]],
-        )
+    chosen = select(nominees, basis.after(inputs, list(nominees)), penalties, scores, weights, worth)
+    terms, term_blocks = rounded_out(chosen, design.factors)
+    inputs = basis.after(inputs, terms)
 
-    strong = np.abs(start) > _STRONG * np.sqrt(np.diag(ridge.covariance)[:width])
-    blocks = np.r_[0, 1 + strong[1:], 3 + np.arange(len(terms))]
-    start, penalties = np.r_[start, np.zeros(len(terms))], np.r_[penalties, np.ones(len(terms))]
+    # Each input's test against zero, had it not been shrunk.
+    variances = np.diag(ridge.covariance)[:width]
+    strong = start**2 > _STRONG**2 * variances * (1 - penalties * variances)
+    blocks = np.r_[0, 1 + strong[1:], 3 + term_blocks]
+    penalties = np.r_[np.where(strong, np.minimum(penalties, _OPEN), penalties), np.full(len(terms), _OPEN)]
+    start = np.r_[start, np.zeros(len(terms))]
     richer = fit_ridge(inputs, outcome, blocks, offset=levels, worth=worth, start=start, penalties=penalties)
     # The doubt about the categories' effects carries over with them.
     doubt = richer.uncertainty + _level_uncertainty(ridge, width)

@@ -125,7 +125,13 @@ class AuditResult:
         }
         headline = self.frame().drop(columns=["name", "cohort", "category", "seed", "sentence"])
         parts = [f"<h4>{escape(self.name)}</h4><p><strong>{escape(self.sentence)}</strong></p>", _html(headline)]
-        return "".join(parts + [f"<h5>{title}</h5>{_html(frame)}" for title, frame in shown.items() if len(frame)])
+        parts += [f"<h5>{title}</h5>{_html(frame)}" for title, frame in shown.items() if len(frame)]
+        if self.notes:
+            parts += [
+                "<h5>How the cohort was read</h5>",
+                *(f"<p>{escape(note)}</p>" for note in self.notes.splitlines()),
+            ]
+        return "".join(parts)
 
     def _scalars(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in _TABLES}

@@ -94,7 +94,7 @@ def _estimates(
         requests.setdefault(
             members, Request([columns[name] for name in columns if name in members], layout, light=True)
         )
-    shuffled = Request(everything, layout.shuffled(settings.seed), working_only=True)
+    shuffled = Request(everything, layout.shuffled(settings.seed), light=True, working_only=True)
     *estimates, floor = ESTIMATORS[settings.method].estimate_all([*requests.values(), shuffled], workers, settings.seed)
     by_members = dict(zip(requests, estimates, strict=True))
     return estimates[0], floor, {name: by_members[members] for name, members in unions.items()}
@@ -123,7 +123,9 @@ def _learners(
         learners[model] = panel.from_scores(layout, np.asarray(cohort.predictions, dtype=float)[layout.rows])
     if settings.model is not None:
         model = unused(type(settings.model).__name__)
-        learners[model] = panel.fit_classifier(settings.model, cohort.features, layout, workers, settings.seed)
+        learners[model] = panel.fit_classifier(
+            settings.model, cohort.features, list(columns.values()), layout, workers, settings.seed
+        )
     return model, learners
 
 

@@ -23,7 +23,10 @@ def sharpen(
     if worth * gain < _LEAST_GAIN or gain < _LEAST_SHARE * explained:
         return None
     inputs, blocks = np.vstack([inputs, levels]), np.r_[blocks, blocks.max() + 1]
-    coefficients, penalties = steepness * np.r_[fit.coefficients, 1], np.r_[fit.penalties, 1] / steepness**2
+    coefficients, penalties = (
+        steepness * np.r_[fit.coefficients, 1],
+        np.minimum(np.r_[fit.penalties, 1], 100) / steepness**2,
+    )
     coefficients[0] -= steepness * centre
     for _ in range(_ROUNDS):
         fit = fit_ridge(
@@ -33,6 +36,11 @@ def sharpen(
         share = sigmoid(coefficients.astype(np.float32) @ inputs)
         risk = link.low + (link.high - link.low) * share
         link = Link(*map(float, _ends(share, outcome, 1 / (risk * (1 - risk)))))
+    if (
+        link.log_likelihood(coefficients.astype(np.float32) @ inputs, outcome)
+        < PLAIN.log_likelihood(log_odds, outcome) + gain / 2
+    ):
+        return None
     return coefficients[:-1], float(coefficients[-1]), link
 
 

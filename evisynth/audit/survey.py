@@ -12,12 +12,12 @@ import numpy as np
 import scipy.sparse
 
 from evisynth.audit.design import Design, Layout
-from evisynth.audit.encoding import BINS, Factor
+from evisynth.audit.encoding import BINS
 from evisynth.audit.logistic import PLAIN, Ridge, fit_ridge, prior_log_odds
 
 MOST_FOR_TRIPLES = 256  # factors; they make 2.8 million triples
 MOST_INPUTS = 600  # of a linear model; of more, each fit keeps the strongest
-_WORK_FOR_TRIPLES, _ROWS_FOR_TRIPLES = 4e8, 1500
+_WORK_FOR_TRIPLES, _ROWS_FOR_TRIPLES = 1.5e8, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ def survey_fold(design: Design, layout: Layout, fold: int) -> Survey:
     ridge, log_odds = None, np.full_like(outcome, prior_log_odds(outcome))
     if len(design.blocks) <= MOST_INPUTS:
         inputs = design.inputs([run])
-        ridge = fit_ridge(inputs, outcome, design.blocks, steps=5)
+        ridge = fit_ridge(inputs, outcome, design.blocks, steps=4)
         log_odds = ridge.coefficients.astype(np.float32) @ inputs
     residuals, _ = PLAIN.slopes(log_odds, outcome)
     squares = residuals**2
@@ -46,7 +46,8 @@ def survey_fold(design: Design, layout: Layout, fold: int) -> Survey:
     ranks = np.empty((len(design.factors), len(outcome)), dtype=np.float32)
     for index, factor in enumerate(design.factors):
         codes = factor.bins[run].astype(np.intp)
-        ranks[index] = _centred_ranks(factor)[codes]
+        # Products of ranks follow both smooth products and products of signs closely, and have no outliers.
+        ranks[index] = (factor.bin_ranks - 0.5).astype(np.float32)[codes]
         if not factor.is_binary:
             bins[:, index] = [np.bincount(codes, weights, BINS) for weights in (residuals, squares)]
     scores = ranks * residuals
@@ -54,16 +55,11 @@ def survey_fold(design: Design, layout: Layout, fold: int) -> Survey:
     pairs = np.array([(scores @ ranks.T)[upper], (scores**2 @ (ranks**2).T)[upper]])
     groups = layout.sample.groups
     return Survey(
-        ridge, bins, pairs, _triples(ranks, residuals, run), _clustered(scores, None if groups is None else groups[run])
+        ridge, bins, pairs, _triples(ranks, residuals), _clustered(scores, None if groups is None else groups[run])
     )
 
 
-def _centred_ranks(factor: Factor) -> np.ndarray:
-    """Products of ranks follow both smooth products and products of signs closely, and have no outliers."""
-    return (np.cumsum(factor.bin_shares) - factor.bin_shares / 2 - 0.5).astype(np.float32)
-
-
-def _triples(ranks: np.ndarray, residuals: np.ndarray, run: slice) -> np.ndarray:
+def _triples(ranks: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """For each middle factor, one matrix product scores it with every earlier and every later one."""
     count = len(ranks)
     if not 3 <= count <= MOST_FOR_TRIPLES:

@@ -13,16 +13,16 @@ from evisynth.audit.logistic import gram
 from evisynth.audit.survey import Survey, best_pairs, best_triples
 
 _MOST_TERMS, _MOST_CURVED, _MOST_PAIRS, _MOST_TRIPLES, _MOST_CUT = 32, 32, 24, 6, 5
-_FULLY_CURVED = 8
-_KNOTS = (0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9)
-_FALSE_TERMS = 0.1  # expected in each family of terms, where the truth has none
+_FULLY_CURVED, _MOST_WAVY = 8, 6
+_KNOTS, _WAVES = (0.1, 0.3, 0.5, 0.7, 0.9), (2, 3, 4, 5, 6)
+_FALSE_TERMS = {1: 0.15, 2: 0.08, 3: 0.02}  # expected among the terms of each order, where the truth has none
 _FAMILIAR = 6.0  # chi-squared for a further term in factors that have already earned one
-_PRICE_OF_A_CUT = 3.0  # chi-squared gained by choosing the best cut of pure noise
+_PRICE_OF_A_CUT = 4.0  # chi-squared gained by choosing the best cut of pure noise
 
 
 @dataclass(frozen=True, order=True)
 class Piece:
-    """A function of one factor: "line", "square", "hinge" at a bin, or "step" after a bin."""
+    """A function of one factor: "line", "square", "hinge" at a bin, "step" after one, or "wave" of so many halves."""
 
     factor: int
     shape: str = "line"
@@ -46,6 +46,9 @@ class Basis:
         factor = self.factors[piece.factor]
         if piece.shape == "step":
             return (self.bins(piece.factor) > piece.at) * np.float32(2) - np.float32(1)
+        if piece.shape == "wave":
+            heights = np.cos(np.pi * piece.at * factor.bin_ranks) * (3 / piece.at) ** 1.5
+            return heights.astype(np.float32).take(self.bins(piece.factor))
         if piece.factor not in self._values:
             self._values[piece.factor] = gather(factor.values, self._runs)
         values = self._values[piece.factor]
@@ -75,7 +78,7 @@ def nominate(
     count = len(basis.factors)
     nominees = _curves(basis.factors, np.sum([survey.bins for survey in surveys], axis=0), worth)
     for order, best in [(2, best_pairs(surveys, count, _MOST_PAIRS)), (3, best_triples(surveys, count, _MOST_TRIPLES))]:
-        hurdle = _hurdle(comb(count, order))
+        hurdle = _hurdle(comb(count, order), order)
         for place, (statistic, members) in enumerate(best):
             if worth * statistic < 0.5 * hurdle:
                 break
@@ -87,9 +90,9 @@ def nominate(
     return nominees
 
 
-def _hurdle(tests: float) -> float:
+def _hurdle(tests: int, order: int) -> float:
     """The chi-squared that `_FALSE_TERMS` of so many tests pass by chance, from the normal tail."""
-    exponent = 2 * log(max(tests, 4) / _FALSE_TERMS)
+    exponent = 2 * log(max(tests, 4) / _FALSE_TERMS[order])
     return exponent - log(exponent * np.pi / 2) + 0.3
 
 
@@ -117,7 +120,7 @@ def _curves(factors: Sequence[Factor], sums: np.ndarray, worth: float) -> dict[T
     bowls = (scores * bowl).sum(axis=1) ** 2 / ((squares * bowl**2).sum(axis=1) + 1e-12)
     bend = worth * np.maximum(steps.max(axis=1) - _PRICE_OF_A_CUT, bowls)
 
-    hurdle = _hurdle(2 * len(graded))
+    hurdle = _hurdle(2 * len(graded), 1)
     nominees: dict[Term, float] = {}
     for place, row in enumerate(np.argsort(-bend, kind="stable")[:_MOST_CURVED]):
         if bend[row] < 0.5 * hurdle:
@@ -125,7 +128,7 @@ def _curves(factors: Sequence[Factor], sums: np.ndarray, worth: float) -> dict[T
         index = graded[row]
         nominees[(Piece(index, "square"),)] = hurdle
         if place < _FULLY_CURVED or steps[row].max() > bowls[row]:
-            nominees[(Piece(index, "step", int(steps[row].argmax())),)] = hurdle + 2 * _PRICE_OF_A_CUT
+            nominees[(Piece(index, "step", int(steps[row].argmax())),)] = hurdle + _PRICE_OF_A_CUT
         if place < _FULLY_CURVED:
             for knot in np.unique(np.searchsorted(factors[index].bin_shares.cumsum(), _KNOTS)):
                 nominees[(Piece(index, "hinge", int(knot)),)] = hurdle + 2
@@ -157,17 +160,20 @@ def select(
     scores: np.ndarray,
     weights: np.ndarray,
     worth: float,
-) -> list[int]:
+) -> list[Term]:
     """Forward selection by score test. `matrix` has the model's inputs, with these `penalties`, then the nominees.
 
     Each test allows for the inputs and for the terms already chosen, by a sweep of one information matrix.
     """
+    if not nominees:
+        return []
     terms, hurdles, base = list(nominees), np.array(list(nominees.values())), len(penalties)
     whole = worth * gram(matrix, weights)
-    information = whole[base:, base:] - whole[base:, :base] @ np.linalg.solve(
-        whole[:base, :base] + np.diag(penalties), whole[:base, base:]
-    )
-    gradient = worth * (matrix[base:] @ scores).astype(float)
+    # The inputs are all but freed of their penalties, or a term would be chosen just to undo their shrinkage.
+    through = np.linalg.solve(whole[:base, :base] + np.diag(np.minimum(penalties, 3)), whole[:base, base:]).T
+    information = whole[base:, base:] - through @ whole[:base, base:]
+    gradient = worth * (matrix @ scores).astype(float)
+    gradient = gradient[base:] - through @ gradient[:base]
     steadying = 1e-3 * np.diag(whole)[base:] + 1e-3  # float32 cannot tell a near copy from a copy
     members = [{piece.factor for piece in term} for term in terms]
     chosen: list[int] = []
@@ -186,4 +192,16 @@ def select(
                 hurdles[index] = min(
                     hurdles[index], _FAMILIAR + _PRICE_OF_A_CUT * sum(p.shape == "step" for p in terms[index])
                 )
-    return chosen
+    return [terms[index] for index in chosen]
+
+
+def rounded_out(chosen: Sequence[Term], factors: Sequence[Factor]) -> tuple[list[Term], np.ndarray]:
+    """The chosen terms, and for each factor that proved bent a square and some waves, which the evidence may shrink
+    to nothing. With them comes each term's block: a factor's waves share a penalty."""
+    bent = list(dict.fromkeys(term[0].factor for term in chosen if len(term) == 1))
+    terms = list(dict.fromkeys([*chosen, *((Piece(factor, "square"),) for factor in bent)]))
+    blocks = list(range(len(terms)))
+    for factor in [factor for factor in bent if len(factors[factor].bin_shares) > 2 * max(_WAVES)][:_MOST_WAVY]:
+        blocks += [blocks[-1] + 1] * len(_WAVES)
+        terms += [(Piece(factor, "wave", halves),) for halves in _WAVES]
+    return terms, np.array(blocks, dtype=int)

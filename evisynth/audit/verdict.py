@@ -7,6 +7,7 @@ from evisynth.audit.estimate import Interval
 NO_SIGNAL_BELOW = 0.55
 GAP_MARGIN = 0.02  # balanced accuracy; a smaller gap is of no practical size
 RISE_MARGIN = 0.01
+CLEAR_RISE = 0.002  # a smaller one does not count, however precise
 FEWEST_FOR_MEASUREMENT = 200  # rows of the rarer class; with fewer, the search for interactions has no power
 
 _IN_WORDS = {
@@ -31,7 +32,7 @@ class Evidence:
 
     @property
     def convergence(self) -> str:
-        rising = self.rise.low > 0 or self.rise.value >= RISE_MARGIN / 2
+        rising = self.rise.value >= (CLEAR_RISE if self.rise.low > 0 else RISE_MARGIN / 2)
         return "lower_bound" if rising or self.beaten_by else "converged"
 
 
@@ -42,7 +43,8 @@ def decide(evidence: Evidence) -> tuple[str, str]:
     reaches = f"{model} reaches a balanced accuracy of {evidence.model_ba:.3f}"
     beaten = ""
     if evidence.beaten_by:
-        beaten = f"{_named(evidence.beaten_by)} beats the estimated frontier, at {evidence.beaten_at:.3f}, so that is only a lower bound"
+        winner = f"{_named(evidence.beaten_by)} beats the estimated frontier, at {evidence.beaten_at:.3f}"
+        beaten = f"{winner}, so that is only a lower bound"
 
     if gap.low > 0 and gap.value >= GAP_MARGIN and frontier.low > 0.5:
         allows = f"these columns allow {'at least ' if evidence.convergence == 'lower_bound' else ''}{span}"
@@ -67,11 +69,7 @@ def _doubt(evidence: Evidence) -> str:
         return f"{evidence.rarer:,} rows of the rarer outcome are too few to rule out a better model"
     if evidence.gap.high >= GAP_MARGIN:
         return f"the gap could be anything from {max(0.0, evidence.gap.low):.3f} to {evidence.gap.high:.3f}"
-    if (
-        evidence.rise.high >= RISE_MARGIN
-        or (evidence.convergence == "lower_bound"
-        and evidence.rise.value >= RISE_MARGIN / 2)
-    ):
+    if evidence.rise.high >= RISE_MARGIN:
         return f"the frontier may still be rising with more rows, by up to {evidence.rise.high:.3f} in the last step"
     if not evidence.searched:
         return "there are too many columns to rule out three-way interactions"
