@@ -84,7 +84,7 @@ class Trees:
         outcome = layout.sample.outcome[rows]
         if outcome.min() == outcome.max() or not self._columns:
             return np.zeros(sum(run.stop - run.start for run in scored))
-        settings = _cautious_settings(int(layout.sample.counts.min()), worth)
+        settings = cautious_settings(int(layout.sample.counts.min()), worth)
         rounds = settings.pop("rounds")
         booster = self._booster(self._subset(rows, layout.sample.outcome), settings | {"seed": seed})
         idle = 0
@@ -117,7 +117,7 @@ class Trees:
         return self.predict(booster, scored)
 
 
-def _cautious_settings(rarer: int, worth: float) -> dict[str, Any]:
+def cautious_settings(rarer: int, worth: float = 1.0) -> dict[str, Any]:
     """By the whole cohort's rarer class, so that inner and outer fits are alike. A split's gain is a chi-squared."""
     few = rarer < 5000
     return {

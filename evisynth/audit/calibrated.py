@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evisynth.audit.allowance import allow
+from evisynth.audit.boosting import cautious_settings
 from evisynth.audit.design import Layout, gather
 from evisynth.audit.estimate import Estimate, Point, Request, Scored
 from evisynth.audit.folds import FOLDS
@@ -15,6 +16,10 @@ from evisynth.audit.survey import MOST_FOR_TRIPLES
 from evisynth.audit.tasks import Workers
 
 REFERENCE = "logistic_regression"
+
+
+def boosting_settings(layout: Layout) -> dict[str, float]:
+    return cautious_settings(int(layout.sample.counts.min()))
 
 
 def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[Estimate]:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from evisynth.audit.boosting import Trees
+from evisynth.audit.boosting import PUBLISHED, PUBLISHED_ROUNDS, Trees
 from evisynth.audit.design import Layout
 from evisynth.audit.estimate import Estimate, Interval, Point, Request, Scored, paired
 from evisynth.audit.folds import FOLDS
@@ -15,6 +15,10 @@ from evisynth.audit.nesting import following
 from evisynth.audit.tasks import Workers
 
 REFERENCE = "gradient_boosting"
+
+
+def boosting_settings(layout: Layout) -> dict[str, float]:
+    return PUBLISHED | {"rounds": PUBLISHED_ROUNDS}
 
 
 def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[Estimate]:

@@ -114,7 +114,8 @@ class AuditResult:
         return cls(**saved | frames | {"created_at": datetime.fromisoformat(saved["created_at"])})
 
     def __repr__(self) -> str:
-        return f"<AuditResult {self.name!r}: {self.sentence}>"
+        notes = "".join(f"\n  {note}" for note in self.notes.splitlines())
+        return f"<AuditResult {self.name!r}: {self.sentence}{notes}>"
 
     def _repr_html_(self) -> str:
         shown = {

@@ -1,15 +1,11 @@
 """A whole audit of one cohort."""
 
-import platform
 from dataclasses import asdict
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evisynth import __version__
 from evisynth.audit import channels, diagnostics, panel, verdict
 from evisynth.audit.cohort import Cohort
 from evisynth.audit.design import Layout
@@ -17,6 +13,7 @@ from evisynth.audit.encoding import Column
 from evisynth.audit.estimate import FRACTIONS, Estimate, Request
 from evisynth.audit.folds import FOLDS
 from evisynth.audit.frontier import ESTIMATORS, bootstrap, prepare
+from evisynth.audit.provenance import provenance
 from evisynth.audit.result import AuditResult
 from evisynth.audit.settings import Settings
 from evisynth.audit.tasks import Progress, Workers
@@ -54,7 +51,7 @@ def run_audit(cohort: Cohort, settings: Settings | None = None, progress: Progre
     with workers.one_thread():
         slope = diagnostics.calibration_slope(estimate.posterior)
     return AuditResult(
-        **_provenance(cohort, settings),
+        **_record(cohort, layout, settings),
         frontier=estimate.frontier.value,
         frontier_low=estimate.frontier.low,
         frontier_high=estimate.frontier.high,
@@ -129,27 +126,18 @@ def _learners(
     return model, learners
 
 
-def _provenance(cohort: Cohort, settings: Settings) -> dict[str, Any]:
+def _record(cohort: Cohort, layout: Layout, settings: Settings) -> dict[str, Any]:
+    """Where the numbers came from, with every setting that shaped them."""
     used_scikit_learn = settings.panel or settings.model is not None
-    libraries = ["numpy", "scipy", "pandas", "lightgbm", *(["scikit-learn"] if used_scikit_learn else [])]
-    return {
-        "name": cohort.name,
-        "cohort": cohort.name,
-        "source": cohort.source,
-        "data_hash": cohort.data_hash,
-        "outcome": cohort.outcome_name,
-        "positive": cohort.positive,
-        "group_column": cohort.group_name,
-        "n": cohort.n,
+    return provenance(cohort, settings.seed, ["lightgbm", *(["scikit-learn"] if used_scikit_learn else [])]) | {
         "events": cohort.events,
-        "units": cohort.units,
-        "features": cohort.features.shape[1],
         "method": settings.method,
-        "seed": int(settings.seed),
         "settings": {
             "method": settings.method,
             "seed": int(settings.seed),
             "folds": FOLDS,
+            "training_rows": int(layout.working.sum()),
+            "boosting": ESTIMATORS[settings.method].boosting_settings(layout),
             "fractions": list(FRACTIONS),
             "panel": bool(settings.panel),
             "bootstrap": int(settings.bootstrap),
@@ -158,10 +146,7 @@ def _provenance(cohort: Cohort, settings: Settings) -> dict[str, Any]:
             "gap_margin": verdict.GAP_MARGIN,
             "rise_margin": verdict.RISE_MARGIN,
             "no_signal_below": verdict.NO_SIGNAL_BELOW,
+            "channels": list(cohort.channels),
             "columns": sorted(map(str, cohort.features.columns)),
         },
-        "versions": {"evisynth": __version__, "python": platform.python_version()}
-        | {name: version(name) for name in libraries},
-        "notes": "\n".join(cohort.notes),
-        "created_at": datetime.now(UTC).replace(tzinfo=None),
     }

@@ -38,12 +38,12 @@ class Evidence:
 
 def decide(evidence: Evidence) -> tuple[str, str]:
     """The verdict and its sentence."""
-    frontier, gap, model = evidence.frontier, evidence.gap, _named(evidence.model)
+    frontier, gap, model = evidence.frontier, evidence.gap, in_words(evidence.model)
     span = f"{frontier.value:.3f} (95% interval {frontier.low:.3f} to {frontier.high:.3f})"
     reaches = f"{model} reaches a balanced accuracy of {evidence.model_ba:.3f}"
     beaten = ""
     if evidence.beaten_by:
-        winner = f"{_named(evidence.beaten_by)} beats the estimated frontier, at {evidence.beaten_at:.3f}"
+        winner = f"{in_words(evidence.beaten_by)} beats the estimated frontier, at {evidence.beaten_at:.3f}"
         beaten = f"{winner}, so that is only a lower bound"
 
     if gap.low > 0 and gap.value >= GAP_MARGIN and frontier.low > 0.5:
@@ -76,5 +76,5 @@ def _doubt(evidence: Evidence) -> str:
     return ""
 
 
-def _named(model: str) -> str:
+def in_words(model: str) -> str:
     return _IN_WORDS.get(model, f'your model "{model}"')
