@@ -1,5 +1,6 @@
 """The `synth` command."""
 
+import gc
 import io
 import pkgutil
 import sys
@@ -23,6 +24,7 @@ class _Commands(click.Group):
         if name not in self.list_commands(context):
             return None
         command: click.Command = import_module(f"{commands.__name__}.{name}").command
+        command.short_help = (command.help or "").partition("\n")[0]  # wrapped in `--help`, not cut short
         return command
 
     def invoke(self, context: click.Context) -> Any:
@@ -50,4 +52,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    synth(prog_name="synth")
+    # Searching the imported libraries for garbage, as they load and again at exit, slows every short command.
+    gc.set_threshold(100_000)
+    try:
+        synth(prog_name="synth")
+    finally:
+        gc.freeze()

@@ -31,7 +31,9 @@ def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> 
     if not text or text.isspace():
         raise SynthError(f"{file} is empty.")
 
-    samples = {delimiter: _first_rows(text, delimiter) for delimiter in (hint[1] if hint else _DELIMITERS)}
+    opening_text = text[:_SAMPLE]
+    candidates = hint[1] if hint else [each for each in _DELIMITERS if each in opening_text] or ","
+    samples = {delimiter: _first_rows(opening_text, delimiter) for delimiter in candidates}
     delimiter = max(samples, key=lambda each: _fit(samples[each], recognise))
     width = _commonest_width(samples[delimiter])[0]
     lines = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
@@ -45,17 +47,21 @@ def read_delimited(text: str, file: str, recognise: Recognise | None = None) -> 
     if lines + (text[-1] not in "\r\n") > len(cells):  # some cell spans lines
         _check_quotes(text, opening, delimiter, file)
 
-    escaped = "'" in text
-    for place in cells:
-        column = cells[place].str.replace(ESCAPED_FORMULA, r"\1", regex=True) if escaped else cells[place]
-        cells[place] = column.str.strip()
-        check_limit(file, column.str.len().max(), MAX_CELL_LENGTH, "characters in a cell")
+    # Each pass over a cohort's cells costs as much as parsing them, so the text says which are needed.
+    if len(text) > MAX_CELL_LENGTH:
+        check_limit(
+            file, max(each.str.len().max() for _, each in cells.items()), MAX_CELL_LENGTH, "characters in a cell"
+        )
+    if "'" in text:
+        cells = cells.apply(lambda column: column.str.replace(ESCAPED_FORMULA, r"\1", regex=True))
+    if not text.isascii() or any(blank in text for blank in '" \t\v\f' if blank != delimiter):
+        cells = cells.apply(lambda column: column.str.strip())
     return Grid(cells)
 
 
 def _first_rows(text: str, delimiter: str) -> list[list[str]]:
     reader = csv.reader(
-        (line[0] for line in re.finditer(r"[^\r\n]*[\r\n]?", text[:_SAMPLE])),
+        (line[0] for line in re.finditer(r"[^\r\n]*[\r\n]?", text)),
         delimiter=delimiter,
         skipinitialspace=True,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from evisynth.errors import SynthError
@@ -68,6 +69,8 @@ def _best_sheet(grids: list[Grid], recognise: Recognise | None, file: str) -> Gr
 def check_no_overflow(header: list[str], body: pd.DataFrame, file: str) -> None:
     """Refuse rows that run past the last named column, which means that their cells have shifted."""
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
+    if named == len(body.columns):
+        return
     overflowing = body.index[(body.iloc[:, named:] != "").any(axis="columns")]
     if len(overflowing):
         rows = ", ".join(map(str, overflowing[:10]))
@@ -79,17 +82,20 @@ def check_no_overflow(header: list[str], body: pd.DataFrame, file: str) -> None:
 
 def name_columns(body: pd.DataFrame, header: Iterable[str]) -> pd.DataFrame:
     """`body` under unique names, without its blank rows and its columns that have neither name nor content."""
-    filled = body != ""
-    has_content = filled.any()
     seen: Counter[str] = Counter()
     names = {}
     for place, typed in zip(body.columns, header, strict=True):
-        if typed or has_content[place]:
+        if typed or (body[place] != "").any():
             name = " ".join(typed.split()) or f"column {column_letter(int(place))}"
             while seen[name]:
                 seen[name] += 1
                 name = f"{name} ({seen[name]})"
             seen[name] += 1
             names[place] = name
-    kept, rows = body[list(names)].rename(columns=names), filled.any(axis="columns")
-    return kept if rows.all() else kept[rows]
+    kept = body[list(names)].rename(columns=names)
+    blank = np.ones(len(kept), dtype=bool)
+    for _, column in kept.items():
+        blank &= (column == "").to_numpy(dtype=bool)
+        if not blank.any():
+            return kept
+    return kept[~blank]
