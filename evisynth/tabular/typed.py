@@ -14,6 +14,7 @@ from evisynth.tabular.limits import check_shape
 
 _FORMATS = {
     ".parquet": "Parquet",
+    ".pq": "Parquet",
     ".xpt": "SAS transport",
     ".sas7bdat": "SAS",
     ".dta": "Stata",
@@ -21,6 +22,7 @@ _FORMATS = {
     ".zsav": "SPSS",
 }
 TYPED_SUFFIXES = tuple(_FORMATS)
+_XPT_RECORD = 80
 _READSTAT = {"SAS transport": "read_xport", "SAS": "read_sas7bdat", "Stata": "read_dta", "SPSS": "read_sav"}
 
 
@@ -53,7 +55,9 @@ def _parquet(data: bytes, file: str) -> pd.DataFrame:
     try:
         reader = parquet.ParquetFile(pa.BufferReader(data))
         check_shape(file, reader.metadata.num_rows, reader.metadata.num_columns)
-        frame: pd.DataFrame = reader.read().to_pandas(date_as_object=False)
+        # As floats, which is how pandas holds whole numbers with gaps, long identifiers would lose digits and merge.
+        whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+        frame: pd.DataFrame = reader.read().to_pandas(date_as_object=False, types_mapper=whole.get)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise SynthError(f"{file} cannot be read as a Parquet file ({error}).") from error
     return frame
@@ -62,6 +66,8 @@ def _parquet(data: bytes, file: str) -> pd.DataFrame:
 def _readstat(data: bytes, file: str, kind: str) -> tuple[pd.DataFrame, dict[str, dict[Any, str]]]:
     import pyreadstat
 
+    if kind == "SAS transport" and len(data) % _XPT_RECORD:  # it gives no count of its rows to check against
+        raise SynthError(f"{file} cannot be read as a {kind} file: it is cut short, or of another format.")
     read = getattr(pyreadstat, _READSTAT[kind])
     try:
         shape = read(io.BytesIO(data), metadataonly=True)[1]

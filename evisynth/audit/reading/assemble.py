@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evisynth.audit.reading.cells import Cells, tidy
+from evisynth.audit.reading.cells import tidy
 from evisynth.audit.reading.conditions import kept_by
 from evisynth.audit.reading.recipe import Part, Recipe
 from evisynth.audit.reading.source import Source, fits, read_source
@@ -62,9 +62,11 @@ def assemble(recipe: Recipe, data: FilePath | None, named: Sequence[str]) -> Sou
         files = [read_source(str(paths[stem]), sheet=part.sheet, expected=expected) for stem in part.files]
         wanted = [*expected, *(condition.column for condition in part.filters)]
         tables.append(_filtered(_stack([_narrowed(file, wanted, recipe) for file in files]), part))
-    whole = tables[0]
+    whole, keys = tables[0], dict[tuple[str, ...], pd.Series]()
     for table, part in zip(tables[1:], parts[1:], strict=True):
-        whole = _join(whole, table, part.join)
+        if part.join not in keys:  # a join leaves the rows as they are
+            keys[part.join] = _row_keys(whole, part.join)
+        whole = _join(whole, keys[part.join], table, part.join)
     return replace(whole, name=f"Recipe {recipe.name}") if len(paths) > 1 else whole
 
 
@@ -93,6 +95,7 @@ def _combined(sources: Sequence[Source], frame: pd.DataFrame, name: str, notes: 
         {column: labels for source in sources for column, labels in source.labels.items()},
         [column for source in sources for column in source.index],
         [*(note for source in sources for note in source.notes), *notes],
+        any(source.typed_commas for source in sources),
     )
 
 
@@ -124,8 +127,9 @@ def _filtered(table: Source, part: Part) -> Source:
     return table
 
 
-def _row_keys(cells: Sequence[Cells]) -> pd.Series:
+def _row_keys(table: Source, on: Sequence[str]) -> pd.Series:
     """What identifies each row in a join; missing where a part of it is."""
+    cells = [table.cells(table.column(key, "to join on")) for key in on]
     parts = [each.keys.where(~each.keys.isin(UNRECORDED)).array.take(each.codes, allow_fill=True) for each in cells]
     keys = pd.Series(parts[0])
     for part in parts[1:]:
@@ -133,18 +137,16 @@ def _row_keys(cells: Sequence[Cells]) -> pd.Series:
     return keys
 
 
-def _join(left: Source, right: Source, on: Sequence[str]) -> Source:
-    names = [[side.column(key, "to join on") for key in on] for side in (left, right)]
-    ours, theirs = (
-        _row_keys([side.cells(key) for key in keys]) for side, keys in zip((left, right), names, strict=True)
-    )
-    theirs = theirs.dropna()
+def _join(left: Source, ours: pd.Series, right: Source, on: Sequence[str]) -> Source:
+    """`ours` are the keys of the left table's rows."""
+    theirs = _row_keys(right, on).dropna()
     if repeated := int(theirs.duplicated().sum()):
         raise SynthError(
             f"{right.name} has {counted(repeated, 'row')} whose {', '.join(on)} is already there, so a join would copy "
             "rows of the cohort. Filter it to one row for each, or make it the recipe's first table."
         )
-    added = right.frame.drop(columns=names[1]).iloc[theirs.index].reset_index(drop=True)
+    added = right.frame.drop(columns=[right.column(key, "to join on") for key in on])
+    added = added.iloc[theirs.index].reset_index(drop=True)
     places = pd.Index(theirs).get_indexer(pd.Index(ours))
     if len(places) and (places < 0).all():
         raise SynthError(f"No {', '.join(on)} of {right.name} is found in {left.name}. Check the recipe's join.")

@@ -13,6 +13,8 @@ import pandas as pd
 _NUMBER = re.compile(r"([-+−]?)([0-9]+)(?:[.,]([0-9]*))?")
 _EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][+-][0-9]{1,2}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[, '][0-9]{3})+")
+_LOOPED = 1_000
+_SHARED = 5  # rows that must have a text before a message shows it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,11 +50,13 @@ class Cells:
 
     @cached_property
     def keys(self) -> pd.Series:
-        return _each(self.text, as_key)
+        return _each(self.text, as_key, unchanged="[1-9][0-9]*")
 
     def among(self, wanted: Iterable[object]) -> np.ndarray:
         """Which of the distinct values are one of `wanted`, however either is spelled."""
         keys = {as_key(_tidy(str(each))) for each in wanted}
+        if len(self.values) > _LOOPED:
+            return self.keys.isin(keys).to_numpy(copy=True)
         return np.array([key in keys for key in self.keys.tolist()], dtype=bool)
 
     def by_row(self, per_value: np.ndarray, missing: object) -> np.ndarray:
@@ -79,7 +83,7 @@ def tidy(values: pd.Series) -> pd.Series:
     text = values.astype("str")
     if values.dtype.kind == "f":
         return text.str.removesuffix(".0")
-    return _each(text, lambda each: _tidy(each) if isinstance(each, str) else each)
+    return _each(text, lambda each: _tidy(each) if isinstance(each, str) else each, unchanged="[!-~]*")
 
 
 def _tidy(text: str) -> str:
@@ -94,6 +98,15 @@ def fold(text: str) -> str:
     """
     text = _tidy(text).casefold()
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def quoted(text: str, rows: int) -> str:
+    """A cell's text for a message. One that few rows have may be a name or a note about a patient, and is withheld.
+
+    >>> quoted("moved abroad", 1), quoted("moved abroad", 9), quoted("yse", 1)
+    ('[rare text]', '"moved abroad"', '"yse"')
+    """
+    return f'"{text[:40]}"' if rows >= _SHARED or len(text) <= 3 else "[rare text]"
 
 
 def as_key(text: str) -> str:
@@ -114,6 +127,14 @@ def as_key(text: str) -> str:
     return ("-" if sign in ("-", "−") else "") + f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
 
 
-def _each(text: pd.Series, change: Callable[[str], str]) -> pd.Series:
+def _each(text: pd.Series, change: Callable[[str], str], unchanged: str) -> pd.Series:
+    """`change` applied to each text. It must leave those that fit the pattern `unchanged` as they are."""
+    if len(text) > _LOOPED:
+        others = ~text.str.fullmatch(unchanged).to_numpy(dtype=bool)
+        if not others.any():
+            return text
+        text = text.copy()
+        text[others] = list(map(change, text[others].tolist()))
+        return text
     # Most columns have few distinct values, and for those a loop is quicker than compiling Arrow's patterns.
     return pd.Series(list(map(change, text.tolist())), index=text.index, name=text.name, dtype="str")

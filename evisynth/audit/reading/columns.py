@@ -8,9 +8,9 @@ import pandas as pd
 
 from evisynth.audit.cohort import ColumnAccount
 from evisynth.audit.reading.cells import Cells, fold
-from evisynth.audit.reading.dates import as_days, parse_dates
+from evisynth.audit.reading.dates import as_days, packed_dates, parse_dates
 from evisynth.audit.reading.quantities import MEASURED, odd_cells, read_numbers
-from evisynth.audit.reading.words import MISSING, NOTHING, SENTINELS, as_booleans, names_a_code
+from evisynth.audit.reading.words import MISSING, NOTHING, SENTINELS, as_booleans, names_a_code, names_a_person
 from evisynth.errors import counted
 
 _MOST_BOOLEAN_SPELLINGS = 40
@@ -80,6 +80,8 @@ def read_column(cells: Cells, *, categorical: bool = False) -> Column:
         known = numbers[~np.isnan(numbers)]
         if len(known) and np.isin(known, (0, 1)).all():
             return _numeric(cells, numbers, "boolean", notes)
+        if not names_a_person(cells.name) and (packed := packed_dates(numbers)) is not None:
+            return _numeric(cells, packed, "date", notes)
         if len(known) > 2 and (known % 1 == 0).all() and (names_a_code(cells.name) or _zero_padded(cells)):
             return _category(cells, "whole numbers that look like codes")
         return _numeric(cells, *_without_sentinels(cells, numbers, notes))

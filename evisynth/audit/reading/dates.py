@@ -15,6 +15,8 @@ _DATE = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?([0-9]{{1,4}}|{_MONTH})(?:st|nd|rd|th)?[-/. ]{{0,2}}"
     rf"({_MONTH}|\b[0-9]{{1,2}})(?:st|nd|rd|th)?[-/., ]{{0,2}}((?:\b|(?<=[a-z]))[0-9]{{1,4}}){_TIME}$"
 )
+_YEAR_MONTH = rf"^((?:19|20)[0-9]{{2}})[-/ ](0[1-9]|1[0-2]|{_MONTH})$"
+_MONTH_YEAR = rf"^(?:({_MONTH})[-/ ]([0-9]{{2}})|(0?[1-9]|1[0-2]|{_MONTH})[-/ ]((?:19|20)[0-9]{{2}}))$"
 _SAMPLE = 50
 _SECONDS_A_DAY = 86_400
 _DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC")  # a spreadsheet's, so a date that lost its format reads the same
@@ -27,6 +29,15 @@ def as_days(times: pd.Series) -> np.ndarray:
     return (times.dt.total_seconds() / _SECONDS_A_DAY).to_numpy(dtype=float, na_value=np.nan)
 
 
+def packed_dates(numbers: np.ndarray) -> np.ndarray | None:
+    """Days for numbers such as 20240131, or None unless every one is such a date."""
+    known = numbers[~np.isnan(numbers)]
+    if not len(known) or known.min() < 19_000_101 or known.max() > 20_991_231 or (known % 1).any():
+        return None
+    days = as_days(pd.to_datetime(pd.Series(numbers).astype("Int64").astype("str"), format="%Y%m%d", errors="coerce"))
+    return days if np.isnan(days).sum() == len(numbers) - len(known) else None
+
+
 def parse_dates(text: pd.Series) -> np.ndarray | None:
     """Days for each text, NaN for one that is no date; or None if the column is not one of dates.
 
@@ -35,7 +46,11 @@ def parse_dates(text: pd.Series) -> np.ndarray | None:
     >>> parse_dates(pd.Series(["02/01/1900", "13/01/1900", "1900-01-03", "4 Jan 1900 12:00"])).tolist()
     [3.0, 14.0, 4.0, 5.5]
     """
-    if sum(bool(re.match(_DATE, each.lower())) for each in text.head(_SAMPLE)) <= min(len(text), _SAMPLE) / 2:
+    sample = [each.lower() for each in text.head(_SAMPLE).tolist()]
+    if sample and all(re.match(_YEAR_MONTH, each) or re.match(_MONTH_YEAR, each) for each in sample):
+        text = text.str.lower().astype(object).str.replace(_YEAR_MONTH, r"\1-\2-01", regex=True)
+        text = text.str.replace(_MONTH_YEAR, r"01-\1\3-\2\4", regex=True)
+    elif sum(bool(re.match(_DATE, each)) for each in sample) <= len(sample) / 2:
         return None
     parts = text.str.lower().astype(object).str.extract(_DATE)
     named = [parts[place].astype("str").str[:3].map(_MONTHS) for place in (0, 1)]

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from evisynth.audit.reading.columns import Column
-from evisynth.audit.reading.words import names_a_person, names_an_identifier, names_row_numbers
+from evisynth.audit.reading.words import names_a_person, names_a_setting, names_an_identifier, names_row_numbers
 
 _MANY = 30  # fewer distinct values are codes, such as the types of admission
 _A_LIFETIME = 125
+_ROWS_A_SETTING = 5  # with fewer rows for each value, a "hospital_id" may be the number that it gives a patient
 _ROWS_A_UNIT = 25  # with more rows for each value, it takes a header such as "patient" to be an identifier
 
 
@@ -33,6 +34,8 @@ def as_identifier(column: Column, others: Sequence[Column], outcome: np.ndarray)
         return None
     filled = int((~column.is_missing).sum())
     repeats = column.distinct < filled
+    if not person and names_a_setting(column.name) and column.distinct * _ROWS_A_SETTING <= filled:
+        return None
     if isinstance(column.data, pd.Categorical):
         if not person and column.distinct > filled / 2 and column.data.categories.str.count(" ").to_numpy().mean() > 2:
             return Identifier("free text", False)

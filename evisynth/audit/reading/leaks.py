@@ -15,10 +15,12 @@ from evisynth.audit.reading.columns import Column
 _GIVEN_AWAY = 0.94
 _GIVEN_AWAY_BY_A_MEASUREMENT = 0.95  # less one standard error, since the best cut is chosen on the same rows
 _CORRELATED = 0.98
+_MARKED_ALONE, _MARKED_TOGETHER = 0.5, 0.8  # shares of a class with values that the other class lacks
 _ROWS_A_CLASS = 10_000  # enough to settle each of these to 0.005
 _BINS = 20
 _FEW_VALUES = 4
 _PATTERN_COLUMNS = 10
+_MARKED = "{:.0%} of {} have values that next to no other row has"
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,27 @@ def find_leaks(columns: Sequence[Column], outcome: np.ndarray) -> list[Leak]:
         return [leak for leak in found if leak]
     rows = np.concatenate([_spread(np.flatnonzero(outcome == label)) for label in (0, 1)])
     event, rarer = outcome[rows] == 1, bool(outcome.mean() <= 0.5)
-    leaks, gaps = [], {}
+    member, described = event == rarer, "events" if rarer else "the rows without the event"
+    leaks, gaps, marks = [], {}, {}
     for column in columns:
         data = column.data[rows]
         missing = np.asarray(pd.isna(data))
-        if evidence := _by_missingness(missing, event) or _by_values(data, missing, event, rarer):
+        levels, accuracy = _by_values(data, missing, event, member)
+        marked = _exclusive(levels, member)
+        if evidence := _by_missingness(missing, event):
             leaks.append(Leak((column.name,), evidence))
-        elif missing.any():
-            gaps[column.name] = missing
+        elif accuracy:
+            leaks.append(
+                Leak((column.name,), f"alone, it tells the outcome with a balanced accuracy of {accuracy:.3f}")
+            )
+        elif marked.mean() >= _MARKED_ALONE:
+            leaks.append(Leak((column.name,), _MARKED.format(marked.mean(), described)))
+        else:
+            gaps |= {column.name: missing} if missing.any() else {}
+            marks |= {column.name: marked} if marked.any() else {}
+    # The parts of a composite outcome each mark some of its events.
+    if marks and (share := np.any(list(marks.values()), axis=0).mean()) >= _MARKED_TOGETHER:
+        return [*leaks, Leak(tuple(marks), "between them, " + _MARKED.format(share, described))]
     return leaks + _by_pattern(gaps, event)
 
 
@@ -76,24 +91,27 @@ def left_out_accuracy(codes: np.ndarray, event: np.ndarray) -> float:
     return (recall(events, others) + recall(others, events)) / 2
 
 
-def _exclusive_share(codes: np.ndarray, member: np.ndarray) -> float:
-    """The share of a class whose code is, beyond chance, found in that class alone."""
+def _exclusive(codes: np.ndarray, member: np.ndarray) -> np.ndarray:
+    """For each member of a class, whether its code is, beyond chance, found in that class alone."""
     own, rival = _counts(codes, member)
     expected = own * rival.sum() / own.sum()
-    return float(own[(own >= 10) & (expected >= 15) & (rival <= 0.002 * expected)].sum() / own.sum())
+    return np.asarray((own >= 10) & (expected >= 15) & (rival <= 0.002 * expected))[codes[member]]
 
 
 def _by_missingness(missing: np.ndarray, event: np.ndarray) -> str | None:
     if not missing.any():
         return None
     codes = missing.astype(np.intp)
-    exclusive = max(_exclusive_share(codes, event), _exclusive_share(codes, ~event))
-    if exclusive < 0.5 and left_out_accuracy(codes, event) < _GIVEN_AWAY:
+    exclusive = max(_exclusive(codes, event).mean(), _exclusive(codes, ~event).mean())
+    if exclusive < _MARKED_ALONE and left_out_accuracy(codes, event) < _GIVEN_AWAY:
         return None
     return f"it is missing in {missing[event].mean():.0%} of events and {missing[~event].mean():.0%} of the other rows"
 
 
-def _by_values(data: np.ndarray | pd.Categorical, missing: np.ndarray, event: np.ndarray, rarer: bool) -> str | None:
+def _by_values(
+    data: np.ndarray | pd.Categorical, missing: np.ndarray, event: np.ndarray, member: np.ndarray
+) -> tuple[np.ndarray, float | None]:
+    """Codes in which to look for values that only members have, and the column's accuracy if that is too high."""
     if isinstance(data, pd.Categorical):
         levels, measured = data.codes.astype(np.intp) + 1, False
     else:
@@ -105,17 +123,12 @@ def _by_values(data: np.ndarray | pd.Categorical, missing: np.ndarray, event: np
         error = np.sqrt(accuracy * max(0, 1 - accuracy) * (1 / event.sum() + 1 / (~event).sum())) / 2
         given_away = accuracy - error >= _GIVEN_AWAY_BY_A_MEASUREMENT
         # High values of a good marker are found in events alone, so only "zero or not" is looked at further.
-        sizes = np.bincount(levels[event != rarer])
+        sizes = np.bincount(levels[~member])
         levels = (levels != sizes.argmax()).astype(np.intp)
     else:
         accuracy = left_out_accuracy(levels, event)
         given_away = accuracy >= _GIVEN_AWAY
-    if given_away:
-        return f"alone, it tells the outcome with a balanced accuracy of {accuracy:.3f}"
-    if (share := _exclusive_share(levels, event == rarer)) >= 0.5:
-        rows = "events" if rarer else "the rows without the event"
-        return f"{share:.0%} of {rows} have values that next to no other row has"
-    return None
+    return levels, accuracy if given_away else None
 
 
 def _best_cut(levels: np.ndarray, missing: np.ndarray, event: np.ndarray) -> float:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evisynth.audit.reading.cells import Cells
+from evisynth.audit.reading.cells import Cells, as_key, quoted
 from evisynth.audit.reading.columns import read_column
 from evisynth.audit.reading.conditions import evaluate
 from evisynth.audit.reading.quantities import read_numbers
 from evisynth.audit.reading.recipe import Condition
-from evisynth.audit.reading.words import NOTHING, UNRECORDED, as_booleans
+from evisynth.audit.reading.words import NOTHING, SENTINELS, UNRECORDED, as_booleans
 from evisynth.errors import SynthError, counted
 
 FEWEST_EVENTS = 25
@@ -39,11 +39,18 @@ def read_outcome(cells: Cells, condition: Condition, labels: Mapping[Any, str], 
         if named or as_booleans(labelled.keys) or (not continuous and not as_booleans(cells.keys)):
             cells = labelled
     cells = _recorded(cells, cells.among(named))
+    blank = int((cells.codes < 0).sum())
     if not len(cells.values):
         raise SynthError(f'No row has a value of the outcome "{cells.name}".')
 
     truth = as_booleans(cells.keys) if len(cells.values) < 100 else None
     classes = cells.keys.map(truth).astype("str") if truth else cells.keys
+    if blank and classes.nunique() == 1:
+        raise SynthError(
+            f'The outcome "{cells.name}" has one class only, {_listed(cells)}, and {counted(blank, "blank")}. '
+            "An audit needs rows with the event and rows without it. If a blank means no event, fill it in, or use "
+            f'a recipe with outcome = {{ column = "{cells.name}", present = true }}.'
+        )
     if named:
         event = _named_events(cells, classes, condition, truth)
     elif truth:
@@ -57,12 +64,18 @@ def read_outcome(cells: Cells, condition: Condition, labels: Mapping[Any, str], 
         raise _unclear(cells, classes, continuous)
     note = f"every other value counts as no event: {_listed(cells, ~event)}" if classes[~event].nunique() > 1 else ""
     spelled = cells.text[event].groupby(classes[event].to_numpy(), sort=False).first().head(_VALUES_SHOWN)
+    label_of = {as_key(str(code)): label for code, label in labels.items()}
+    spelled = spelled.map(lambda text: f"{text} ({label_of[as_key(text)]})" if as_key(text) in label_of else text)
+    if condition.none_of and not condition.one_of:
+        spelled = pd.Series([f"not {', '.join(map(str, condition.none_of))}"])
     return Outcome(cells.by_row(event.astype(float), np.nan), " or ".join(spelled), note)
 
 
 def _recorded(cells: Cells, named: np.ndarray) -> Cells:
     """Without the values that say that there is no outcome, unless the user named them."""
     absent = cells.keys.isin(UNRECORDED).to_numpy()
+    if (coded := cells.among(SENTINELS)).any() and cells.keys[~absent & ~coded].nunique() == 2:
+        absent = absent | coded
     vague = cells.keys.isin(NOTHING).to_numpy() & ~absent
     if vague.any():
         # "None" beside "Stroke" is a class. Beside both "yes" and "no", or beside numbers, it is not.
@@ -95,7 +108,7 @@ def _listed(cells: Cells, which: np.ndarray | None = None) -> str:
     if table["key"].nunique() > _VALUES_SHOWN:
         return counted(table["key"].nunique(), "different value")
     merged = table.groupby("key").agg({"text": "first", "rows": "sum"})
-    return ", ".join(f'"{text[:40]}" ({counted(rows, "row")})' for text, rows in merged.to_numpy())
+    return ", ".join(f"{quoted(text, rows)} ({counted(rows, 'row')})" for text, rows in merged.to_numpy())
 
 
 def _unclear(cells: Cells, classes: pd.Series, continuous: bool) -> SynthError:

@@ -19,6 +19,7 @@ from evisynth.audit.reading.roles import Roles, assign_roles
 from evisynth.audit.reading.source import Source
 from evisynth.audit.reading.words import NOTHING, TOTALS, as_booleans, names_a_person
 from evisynth.errors import SynthError, counted, listed
+from evisynth.tabular.numbers import parse_number
 
 _ROWS_LISTED = 5
 _NAMESAKES = 0.1  # share of rows that can have another group's name or the like by chance
@@ -43,6 +44,7 @@ def prepare(
         return source.cells(name, roles.missing.get(name, ()))
 
     rows = _patient_rows(source, roles.outcome, notes)
+    _check_header(source, roles.outcome, rows)
     for condition in recipe.filters:
         name = source.column(condition.column, "a filter")
         kept = kept_by(condition, source.cells(name, roles.missing.get(name, ())))
@@ -64,7 +66,8 @@ def prepare(
     check_enough(roles.outcome, values, groups, roles.group)
 
     # A dropped patient number still shows which rows are one person's.
-    people = [name for name in roles.left_out if names_a_person(name) and name not in (roles.group, roles.outcome)]
+    people = [name for name in roles.left_out if names_a_person(name) or name in source.index]
+    people = [name for name in people if name not in (roles.group, roles.outcome)]
     columns = [each for name in [*roles.candidates, *people] for each in _read(source, cells(name).at(rows), roles)]
     features, left_out = _guarded(source, columns, roles, values, groups, recipe)
     if groups is None and not recipe.ignore_repeats and (groups := copies(features)) is not None:
@@ -94,19 +97,34 @@ def prepare(
 
 
 def _patient_rows(source: Source, outcome: str, notes: list[str]) -> np.ndarray:
-    """All rows but a header that comes again where files were pasted together, and totals at the foot."""
+    """All rows but labels or units under the header, the header again where files were joined, and totals."""
     frame = source.frame
     texts = [name for name in frame.columns if isinstance(frame[name].dtype, pd.StringDtype)]
     others = np.zeros(len(frame), dtype=bool)
     if outcome in texts and (again := (frame[outcome] == outcome).to_numpy(dtype=bool, na_value=False)).any():
         others[again] = (frame[again] == frame.columns).mean(axis="columns") > 0.5
+    if outcome in texts:
+        has_number = [any(parse_number(str(cell)) is not None for cell in row) for row in frame.head(4).to_numpy()]
+        for place in range(has_number.index(True) if True in has_number else 0):
+            cell = frame[outcome].iloc[place]
+            others[place] |= fold(str(cell)) not in NOTHING and (frame[outcome] == cell).sum() == 1
     for place in range(max(0, len(frame) - _FOOT_ROWS), len(frame)):
         for name in texts[:_LABEL_COLUMNS]:
             cell = frame[name].iloc[place]
             others[place] |= fold(str(cell)).rstrip(":") in TOTALS and (frame[name] == cell).sum() == 1
     if others.any():
-        notes.append(f"Left out as a total or a repeated header: row {_some(frame.index[others])}.")
+        notes.append(f"Left out as a total or a further header: row {_some(frame.index[others])}.")
     return ~others
+
+
+def _check_header(source: Source, outcome: str, rows: np.ndarray) -> None:
+    """Without a header, a patient's row would be stored as the names of the columns."""
+    column, names = source.frame[outcome], list(source.frame.columns)
+    numbered = any(names == [str(place + start) for place in range(len(names))] for start in (0, 1))
+    if numbered or all(parse_number(name) is None for name in names if name != outcome):
+        return
+    if isinstance(column.dtype, pd.StringDtype) and ((column == outcome) & rows).any():
+        raise SynthError(f"{source.name} seems to have no header. Give it a first row that names the columns.")
 
 
 def _some(rows: pd.Index) -> str:

@@ -1,9 +1,11 @@
 """Columns of numbers in which some cells hold more than a number: `<5`, `90+`, `72 kg`, `haemolysed`."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from evisynth.audit.reading.cells import Cells, fold
+from evisynth.audit.reading.cells import Cells, fold, quoted
 from evisynth.audit.reading.words import NOTHING
 from evisynth.errors import SynthError, counted
 from evisynth.tabular.numbers import parse_numbers
@@ -11,9 +13,12 @@ from evisynth.tabular.numbers import parse_numbers
 MEASURED = 15  # distinct numbers that make a column a measurement, whatever share of it is text
 _FEW = 0.1  # share of cells up to which other text, or another unit, is a slip
 _MOST_UNITS = 4
+_SAMPLE = 200
 _LIMITS = ["<", ">", "<=", ">=", "≤", "≥"]
 _START = "[<>≤≥~$€£(]? ?=? ?[-+−]?[$€£]?[.,]?[0-9]"
-_QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?[+%$€£]| ?°?[^\W\d][^ ]*)?$"
+_QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?[+%$€£]| ?°?[^\W\d][^ ]*(?: old)?)?$"
+_FLAG = r"(?: ?[*!↑↓]+| ?[(\[](?:HH?|LL?)[)\]]| HH?| LL?)$"  # a laboratory's mark of a high or low result
+_POINTED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
 _NEGATIVE = r"^(?:\(([$€£]?)([0-9., ]+)\)|([0-9.,]+)-|-([$€£])([0-9., ]+))$"  # as accounts write them
 _CLINICAL_CODE = r"[A-Za-z][0-9]+(?:\.[0-9]+)?"
 
@@ -46,6 +51,20 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
     return None, [f"{1 - share:.0%} of its cells are numbers; name the others with --missing to read it as a number"]
 
 
+def points_mark_thousands(cells: Cells, commas_elsewhere: bool) -> bool:
+    """Whether `1.250` is a count. Decimals are either padded with zeros or not, so it cannot stand beside `950`."""
+    if not cells.is_text:
+        return False
+    pointed = [text for text in cells.values.head(_SAMPLE).tolist() if "." in text[1:]]
+    if len(pointed) < MEASURED or not all(map(_POINTED.fullmatch, pointed)):
+        return False
+    grouped = cells.values.str.fullmatch(_POINTED.pattern)
+    others = cells.values[~grouped]
+    if others.str.contains(r"[0-9]\.[0-9]|[0-9]{4}").any() or not cells.values[grouped].str.endswith("0").any():
+        return False
+    return commas_elsewhere or bool(others.str.fullmatch("[1-9][0-9]{2}").sum() > 1)
+
+
 def odd_cells(cells: Cells, odd: np.ndarray) -> list[str]:
     count = int(cells.counts[odd].sum()) if odd.any() else 0
     return [f"{counted(count, 'unreadable cell')} taken as missing"] if count else []
@@ -57,6 +76,10 @@ def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[
     if not len(places):
         return []
     text = cells.text.iloc[places].astype(object).str.replace(_NEGATIVE, r"\1\4-\2\3\5", regex=True)
+    flagged = text.str.contains(_FLAG)
+    if text[flagged].str.endswith(" L").all():
+        flagged[:] = False  # litres
+    text = text.mask(flagged, text.str.replace(_FLAG, "", regex=True))
     parts = text.str.extract(_QUALIFIED).dropna(subset=1).fillna("").astype("str")
     parts = parts.set_axis(["before", "number", "after"], axis="columns")
     plain = numbers[~np.isnan(numbers)]
@@ -82,7 +105,9 @@ def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[
     beyond = parts["before"].map({">": 1.0, "<": -1.0}).fillna(0).to_numpy(dtype=float)
     numbers[parts.index] = found + beyond * (steps.min() / 2 if len(steps) else 0.5)
     censored = int(cells.counts[parts.index[~exact]].sum())
-    notes = [f'the unit "{unit[:20]}" was taken off'] if unit else []
+    with_unit = cells.counts[parts.index[parts["after"] == unit]].sum() if unit else 0
+    notes = [f"the unit {quoted(unit, with_unit)} was taken off"] if with_unit else []
+    notes += ["marks of high and low results were taken off"] if flagged.any() else []
     return notes + ([f"{counted(censored, 'cell')} with < or > read at the limit given"] if censored else [])
 
 
@@ -94,7 +119,7 @@ def _unit(cells: Cells, after: pd.Series) -> str:
         return "" if rows.empty else str(rows.index[0])
     if len(after) >= MEASURED and len(rows) <= _MOST_UNITS and max(map(len, rows.index)) > 1:
         raise SynthError(
-            f'Column "{cells.name}" mixes units ({", ".join(unit[:20] for unit in rows.index)}). '
+            f'Column "{cells.name}" mixes units ({", ".join(map(quoted, rows.index, rows))}). '
             "Convert them to one, or name the column with --categorical or --drop."
         )
     return ""

@@ -49,6 +49,8 @@ def assign_roles(
     keep = source.columns(recipe.keep, "to keep")
     channels = {name: source.columns(names, f'channel "{name}"') for name, names in recipe.channels.items()}
     dropped = [name for name in source.columns(recipe.drop, "to drop") if name not in keep]
+    if (twin := f"{outcome} (2)") in columns and twin not in dropped:
+        raise SynthError(f'{source.name} has two columns named "{outcome}". Rename one, or give --drop "{twin}".')
     asked_for = [*keep, *source.columns(extra, "asked for"), *(name for names in channels.values() for name in names)]
     listed = columns if recipe.features is None else [*source.columns(recipe.features, "a feature"), *asked_for]
 
@@ -67,7 +69,8 @@ def assign_roles(
     missing: dict[str, Values] = {}
     for names, codes in recipe.missing.items():
         for name in source.columns([names], "with missing-value codes"):
-            missing[name] = missing.get(name, ()) + tuple(codes)
+            if name != group or names != "*":  # patient 999 is somebody
+                missing[name] = missing.get(name, ()) + tuple(codes)
     candidates = [name for name in columns if name not in left_out]
     categorical = set(source.columns(recipe.categorical, "categorical"))
     return Roles(outcome, group, predictions, candidates, left_out, set(keep), categorical, channels, missing)

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,17 @@ import numpy as np
 import pandas as pd
 
 from evisynth.audit.reading.cells import Cells, fold
+from evisynth.audit.reading.quantities import points_mark_thousands
 from evisynth.audit.reading.words import UNRECORDED
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.tabular.files import FilePath
+from evisynth.tabular.numbers import decimal_marks, parse_number
 from evisynth.tabular.table import read_table
 from evisynth.tabular.text import header_key
 from evisynth.tabular.typed import is_typed, read_typed
 
 _COLUMNS_LISTED = 30
+_ROWS_SAMPLED = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,12 +34,15 @@ class Source:
     labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)  # Stata's and SPSS's value labels
     index: Collection[str] = ()  # columns that were a frame's index, and are never features
     notes: Sequence[str] = ()
+    typed_commas: bool = False  # a workbook in which some numbers are text, with decimal commas
 
     def cells(self, column: str, missing: Iterable[object] = ()) -> Cells:
-        """A column, without the given missing-value codes or those that the file labels as "refused" or the like."""
-        cells = Cells.of(self.frame[column], self.decimal)
-        labels = self.labels.get(column, {})
-        codes = [*missing, *(code for code, label in labels.items() if fold(label) in UNRECORDED)]
+        """A column, without the given codes or labels, or the codes that the file labels "refused" or the like."""
+        cells, codes = Cells.of(self.frame[column], self.decimal), list(missing)
+        if points_mark_thousands(cells, self.typed_commas):
+            cells = replace(cells, decimal=",")
+        absent = UNRECORDED | {fold(str(code)) for code in codes}
+        codes += [code for code, label in self.labels.get(column, {}).items() if fold(label) in absent]
         return cells.without(cells.among(codes)) if codes else cells
 
     def column(self, name: str, role: str) -> str:
@@ -59,11 +66,18 @@ class Source:
     def _no_column(self, name: str, role: str) -> SynthError:
         columns = list(self.frame.columns)
         hint = did_you_mean(name, columns)
-        # A file without a header has a patient's row for its column names.
-        cells = (each.lstrip("-")[:1].isdigit() or self.frame[each].head(1000).isin([each]).any() for each in columns)
-        if not hint and len(columns) <= _COLUMNS_LISTED and not any(cells):
+        if len(columns) == 1 and not self._is_header():
+            hint = " It has one column only. Separate the columns with commas, semicolons or tabs."
+        elif not hint and len(columns) <= _COLUMNS_LISTED and self._is_header():
             hint = f" Its columns: {', '.join(columns)}."
         return SynthError(f'{self.name} has no column "{name}" ({role}).{hint or " Check its header row."}')
+
+    def _is_header(self) -> bool:
+        """Whether the columns' names are surely names. A file without a header has a patient's row in their place."""
+        top = {str(name): column.astype("str").dropna() for name, column in self.frame.head(_ROWS_SAMPLED).items()}
+        if any(name.lstrip("-")[:1].isdigit() or (column == name).any() for name, column in top.items()):
+            return False
+        return any(column.map(parse_number).notna().sum() > len(column) / 2 for column in top.values())
 
 
 def matching(name: str, columns: Sequence[str], *, patterns: bool = True) -> list[str]:
@@ -95,8 +109,10 @@ def read_source(path: FilePath, *, sheet: str | None = None, expected: Iterable[
         typed = read_typed(path)
         return frame_source(typed.frame, Path(path).name, typed.sha256, typed.labels)
     keys = set(map(header_key, expected)) - {""}
-    table = read_table(path, sheet=sheet, recognise=lambda text: header_key(text) in keys)
-    return Source(table.file, table.cells, table.sha256, table.decimal)
+    table = read_table(path, sheet=sheet, recognise=cache(lambda text: header_key(text) in keys))
+    typed = table.cells.head(_ROWS_SAMPLED).to_numpy().ravel() if table.sheet is not None else []
+    commas = "," in decimal_marks(text for text in set(typed) if "," in text)
+    return Source(table.file, table.cells, table.sha256, table.decimal, typed_commas=commas)
 
 
 def frame_source(
@@ -105,17 +121,32 @@ def frame_source(
     frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
     if frame.columns.has_duplicates:
         raise SynthError(f'{name} has two columns named "{frame.columns[frame.columns.duplicated()][0]}". Rename one.')
-    # A named index often holds the patient, and the guards must see it.
-    index = {str(name): level for level, name in enumerate(frame.index.names) if name and str(name) not in frame}
+    # An index with a name, or one of text, often holds the patient, and the guards must see it.
+    levels = ["index"] if frame.index.inferred_type == "string" and not frame.index.name else frame.index.names
+    index = {str(name): level for level, name in enumerate(levels) if name and str(name) not in frame}
     for column, level in index.items():
         frame[column] = frame.index.get_level_values(level)
-    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    columns = {column: _ordinary(values, name) for column, values in frame.reset_index(drop=True).items()}
+    frame = pd.DataFrame(columns, copy=False).set_axis(pd.RangeIndex(1, len(frame) + 1) if columns else [])
     return Source(name, frame, sha256 or _hash(frame), labels=labels or {}, index=list(index))
+
+
+def _ordinary(column: pd.Series, source: str) -> pd.Series:
+    """The column in a type that pandas can count and hash."""
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf" and not (dtype.isnative and dtype.itemsize <= 8):
+        return column.astype(float if dtype.kind == "f" else dtype.newbyteorder("="))
+    if dtype != np.dtype(object):
+        return column
+    try:
+        column = column.infer_objects()
+        return column.astype("str") if column.dtype == object else column
+    except UnicodeError:
+        raise SynthError(f'{source}: "{column.name}" is not UTF-8 text. Decode it, or remove the column.') from None
 
 
 def _hash(frame: pd.DataFrame) -> str:
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     for _, column in frame.items():
-        hashable = column.astype("str") if column.dtype == object else column
-        digest.update(np.asarray(pd.util.hash_pandas_object(hashable, index=False)).tobytes())
+        digest.update(np.asarray(pd.util.hash_pandas_object(column, index=False)).tobytes())
     return digest.hexdigest()

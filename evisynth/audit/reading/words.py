@@ -52,7 +52,13 @@ def names_a_person(header: str) -> bool:
 
 def names_an_identifier(header: str) -> bool:
     parts = _parts(header)
-    return bool({parts[0], parts[-1]} & _HEADER["identifier"])
+    whole = (thing + number for thing in _HEADER["record"] for number in _HEADER["number"])
+    return bool({parts[0], parts[-1]} & _HEADER["identifier"]) or "".join(parts) in whole
+
+
+def names_a_setting(header: str) -> bool:
+    """A hospital, a doctor, a diagnosis: something that many patients share."""
+    return bool(set(_parts(header)) & _HEADER["setting"])
 
 
 def names_row_numbers(header: str) -> bool:

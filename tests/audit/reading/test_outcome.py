@@ -84,7 +84,7 @@ def test_a_total_and_a_repeated_header_are_no_patients(ward, tmp_path):
     (tmp_path / "ward.csv").write_text("\n".join([*lines[:301], lines[0], *lines[301:], "Total,1.5,,150"]))
     cohort = load_cohort(tmp_path / "ward.csv", outcome="y", positive=1)
     assert cohort.outcome.tolist() == ward["y"].tolist()
-    assert "Left out as a total or a repeated header: row 302, 603." in cohort.notes
+    assert "Left out as a total or a further header: row 302, 603." in cohort.notes
 
 
 def test_a_file_without_a_header_shows_no_row(tmp_path):
