@@ -28,6 +28,7 @@ _CONFIG: dict[str, Any] = {
     "python_enable_replacements": False,
     "storage_compatibility_version": STORAGE_COMPATIBILITY,
     "temp_directory": "",
+    "default_block_size": 16384,  # with the usual 256 KB for each table and index, a small store takes 14 MB
     "enable_external_access": False,
     "lock_configuration": True,
 }

@@ -1,6 +1,7 @@
 """Charts to files."""
 
 import json
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def _cleaned(value: Any) -> Any:
         return {name: _cleaned(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
         return [_cleaned(part) for part in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None  # JSON has no NaN
     return printable(value) if isinstance(value, str) else value
 
 

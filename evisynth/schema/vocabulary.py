@@ -19,3 +19,10 @@ APPLICABILITY_DOMAINS = BIAS_DOMAINS[:3]
 
 DEFAULT_REVIEW = "default"
 PUBLISHED_REVIEW = "channel-ceiling"
+
+# The command that makes each kind of audit, with that kind's main table and its name in a sentence.
+AUDIT_TABLES = {
+    "audit": ("audit", "audit"),
+    "noise": ("noise_audit", "noise audit"),
+    "repeats": ("repeat_audit", "repeats audit"),
+}

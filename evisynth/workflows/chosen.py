@@ -6,12 +6,9 @@ import pandas as pd
 
 from evisynth.db.store import Store
 from evisynth.errors import NothingToShow, SynthError, did_you_mean
+from evisynth.schema.vocabulary import AUDIT_TABLES
 
-_KINDS = {
-    "audit": ("audit", "audit"),
-    "noise_audit": ("noise audit", "noise"),
-    "repeat_audit": ("repeats audit", "repeats"),
-}
+_KINDS = {table: (noun, command) for command, (table, noun) in AUDIT_TABLES.items()}
 
 
 def chosen_rows(store: Store, table: str, names: Sequence[str], query: str, absent: str = "") -> pd.DataFrame:

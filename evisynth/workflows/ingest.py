@@ -182,7 +182,8 @@ def store_extraction(
             delete_source(db, each)
         register_labels(db, review, extraction.names)
         now = datetime.now(UTC).replace(tzinfo=None)
-        db.insert("source", pd.DataFrame([{**vars(source), "ingested_at": now}]))
+        about = {**vars(source), "decimal_mark": extraction.sheet.decimal, "ingested_at": now}
+        db.insert("source", pd.DataFrame([about]))
         frames = {
             "observation": results.assign(observation_id=results.observation_id + first),
             "rating": extraction.ratings,

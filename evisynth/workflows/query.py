@@ -12,6 +12,7 @@ import duckdb
 from evisynth.db.connection import Connection, Rows
 from evisynth.db.store import Store
 from evisynth.errors import SynthError, did_you_mean
+from evisynth.schema.vocabulary import AUDIT_TABLES
 from evisynth.tabular.files import FilePath
 
 if TYPE_CHECKING:
@@ -67,11 +68,8 @@ def describe_views(store: Store, views: Sequence[str] = ()) -> Rows:
 def input_files(store: Store) -> list[Path]:
     """The store and the files that it was filled from, none of which an output may replace."""
     with store.read() as db:
-        views = db.column(
-            """select view_name from duckdb_views() join duckdb_columns() on table_oid = view_oid
-               where column_name = 'source_file' and view_name in ('sources', 'searches')"""
-        )
-        files = [file for view in views for file in db.column(f"select distinct source_file from {view}") if file]
+        audited = "".join(f" union select source from {table}" for table, _ in AUDIT_TABLES.values())
+        files = db.column(f"select file from source union select file from search{audited}")
     return [store.path, *(store.path.resolve().parent / file for file in files)]
 
 

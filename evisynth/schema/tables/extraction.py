@@ -17,6 +17,7 @@ class Source(SQLModel, table=True):
     sheet: str | None
     content_hash: str
     mapping: str  # TOML, as `--mapping` reads it
+    decimal_mark: str | None  # that of the sheet's numbers, for reading its kept columns
     ingested_at: datetime
 
 
