@@ -32,7 +32,7 @@ def command(cohort: dict[str, Any], store: Store, show: Printer, **options: Any)
     """See whether measurement noise is what holds a flexible model back.
 
     Adds noise to the features, and follows the gap between kernel ridge and ridge regression. The outcome may be
-    binary or continuous.
+    binary or continuous. Categories become indicators, and missing numbers are filled in from the other columns.
     """
     from evisynth.workflows.measurement import ResultsNotStored, audit_noise
 

@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 @store_option
 @format_option
 def command(cohort: dict[str, Any], repeat: list[tuple[str, str]], store: Store, show: Printer, **options: Any) -> None:
-    """Estimate what more readings of a measure would buy."""
+    """Estimate what more readings of a measure would buy.
+
+    Each reading is a column, and the outcome is binary. A measure uses the rows that have all its readings.
+    """
     from evisynth.workflows.measurement import ResultsNotStored, audit_repeats
 
     if len(dict(repeat)) < len(repeat):
@@ -67,6 +70,9 @@ def _report(result: RepeatsResult, show: Printer) -> None:
     show.detail("What one more reading would buy, alone and on top of the other columns", result.measures[gains])
     alone = ["measure", "readings", "predicted_frontier", "observed_frontier", "observed_low", "observed_high"]
     show.detail("The frontier of the mean reading: by the law, and cross-fitted", result.curve[alone])
+    together = result.curve[["measure", "readings", "predicted_with_others", "observed_with_others"]]
+    if together["observed_with_others"].notna().any():
+        show.detail("The same together with the other columns", together)
     if len(failed := result.checks[~result.checks["passed"]]):
         show.detail("Where the readings break the model", failed[["measure", "test", "finding"]])
     return None

@@ -39,6 +39,10 @@ def _experiment(name: str, text: str, *options: Callable[[Any], Any], cohort_onl
         given = {option: value for option, value in given.items() if value is not None}
         if not cohort and (idle := [option for option in cohort_only if option in given]):
             raise click.UsageError(f"--{idle[0]} shapes only the cohort that is written. Give --cohort FILE too.")
+        if cohort and output:
+            from evisynth.figures.save import check_figure_path
+
+            check_figure_path(output)
         if cohort:
             _write(name, cohort, given, None if output else show)
         if output or not cohort:

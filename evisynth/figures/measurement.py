@@ -41,7 +41,7 @@ def noise_chart(curves: pd.DataFrame, extrapolations: pd.DataFrame) -> Chart:
         if len(beyond := extrapolations[extrapolations["audit"] == name]):
             panels.append(_extrapolation(first, beyond, scale))
         rows.append(alt.hconcat(*panels))
-    title = alt.Title("Scores as noise is added", subtitle="On test rows, with bands of one standard error.")
+    title = alt.Title("Scores as noise is added", subtitle="On test rows, with bands of one standard error.", offset=14)
     return alt.vconcat(*rows).properties(title=title)
 
 
@@ -57,6 +57,7 @@ def _extrapolation(measured: pd.Series, beyond: pd.DataFrame, up: str) -> alt.La
     table = pd.concat([measured[columns].astype(float).to_frame().T, beyond[columns]]).rename(columns=names)
     rows = table.melt("reliability", var_name="series").dropna()
     across = alt.X("reliability:Q", title="Reliability", scale=alt.Scale(zero=False, nice=False, padding=8))
+    across = across.axis(tickCount=5)
     series, known = Series(across, up, MODEL_COLOURS, zero=True), rows["reliability"] == measured["reliability"]
     chart = series.line(rows, "value", dashed=True) + series.points(rows[known], "value")
     return chart.properties(title=panel_title("An extrapolation", "Only the points were measured"), **PANEL)
@@ -108,7 +109,9 @@ def repeats_chart(readings: pd.DataFrame) -> Chart:
         first = rows.iloc[0]
         subtitle = f"Reliability {first['reliability']:.2f}, in {first['n']:,} rows"
         panels.append(chart.properties(title=panel_title(f"{measure} ({audit})", subtitle), **PANEL))
-    return alt.concat(*panels, columns=2).properties(title="The frontier of each measure's mean reading")
+    return alt.concat(*panels, columns=2).properties(
+        title=alt.Title("The frontier of each measure's mean reading", offset=14)
+    )
 
 
 def gains_chart(measures: pd.DataFrame) -> Chart:
@@ -133,8 +136,9 @@ def gains_chart(measures: pd.DataFrame) -> Chart:
         for column, (name, _, offset) in kinds.items()
     ]
     width = lines.width_of("label", 320)
+    stripes = lines.stripes(lines.frame["line"] % 2 == 0, -width - 12, _MARKS_WIDTH)
     intervals = (
         lines.chart().mark_rule(color=BLUE, strokeWidth=2, yOffset=-5, y2Offset=-5).encode(x=across, x2="gain_high:Q")
     )
-    chart = alt.layer(intervals, *points, lines.text("label", -width - 8, limit=width))
+    chart = alt.layer(stripes, intervals, *points, lines.text("label", -width - 8, limit=width))
     return chart.properties(width=_MARKS_WIDTH, height=lines.height, title="What one more reading would buy")

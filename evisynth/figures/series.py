@@ -1,6 +1,7 @@
 """Charts of a few series over one axis: exact or fitted lines, with estimates and their errors on top."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -10,6 +11,8 @@ from evisynth.figures.theme import BLUE, GREY, ORANGE
 
 PANEL = {"width": 260, "height": 220}
 LINEAR, FLEXIBLE, GAP = "Ridge", "Kernel ridge", "Gap between them"
+# A label that stuck out above its panel would push that panel's title out of line.
+_FLUSH = alt.Axis(labelFlush=True)
 MODEL_COLOURS = {LINEAR: GREY, FLEXIBLE: BLUE, GAP: ORANGE}
 
 
@@ -24,15 +27,15 @@ class Series:
         self._colour = alt.Color("series:N", scale=scale, title=legend, legend=alt.Legend(symbolOpacity=1))
 
     def _encoded(self, marks: alt.Chart, frame: pd.DataFrame, y: str) -> alt.Chart:
-        vertical = alt.Y(f"{y}:Q", title=self._y_title, scale=alt.Scale(zero=self._zero))
+        vertical = alt.Y(f"{y}:Q", title=self._y_title, scale=alt.Scale(zero=self._zero), axis=_FLUSH)
         return marks.encode(x=self._x, y=vertical, color=self._colour, tooltip=tooltips(frame, *frame.columns))
 
     def line(self, frame: pd.DataFrame, y: str, *, dashed: bool = False) -> alt.Chart:
         marks = alt.Chart(frame).mark_line(strokeWidth=1.5, strokeDash=[5, 4] if dashed else [1, 0])
         return self._encoded(marks, frame, y)
 
-    def points(self, frame: pd.DataFrame, y: str, *, filled: bool = True) -> alt.Chart:
-        marks = alt.Chart(frame.dropna(subset=y)).mark_point(size=36, filled=filled, opacity=1)
+    def points(self, frame: pd.DataFrame, y: str, **style: Any) -> alt.Chart:
+        marks = alt.Chart(frame.dropna(subset=y)).mark_point(size=36, filled=True, opacity=1, **style)
         return self._encoded(marks, frame, y)
 
     def bars(self, frame: pd.DataFrame, low: str, high: str) -> alt.Chart:

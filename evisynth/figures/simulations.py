@@ -22,7 +22,9 @@ from evisynth.figures.wording import written
 
 _BA = "Balanced accuracy"
 _EXACT, _ESTIMATE = "Exact frontier", "Audit's estimate, with 95% interval"
-_ALPHA = alt.X("alpha:Q", title="Share of rows replaced (alpha)", scale=alt.Scale(padding=12, nice=False))
+_ALPHA = alt.X("alpha:Q", title="Share of rows replaced (alpha)", scale=alt.Scale(padding=16, nice=False)).axis(
+    tickCount=6
+)
 _AXES = {
     "reliability": "Reliability",
     "training_rows": "Training rows",
@@ -33,7 +35,9 @@ _REGIONS = {"flexible model wins": "#5FC9AB", "too noisy": YELLOW, "too few rows
 
 
 def _titled(chart: Chart, title: str, *subtitle: str) -> Chart:
-    return chart.properties(title=alt.Title(title, subtitle=[f"Simulated data. {subtitle[0]}", *subtitle[1:]]))
+    return chart.properties(
+        title=alt.Title(title, subtitle=[f"Simulated data. {subtitle[0]}", *subtitle[1:]], offset=12)
+    )
 
 
 def _coloured(names: pd.Series) -> dict[str, str]:
@@ -44,12 +48,13 @@ def contamination(table: pd.DataFrame) -> Chart:
     learners = table.assign(series=table["learner"].map(written))
     series = Series(_ALPHA, _BA, {_EXACT: INK} | _coloured(learners["series"]))
     exact = table[["alpha", "exact"]].drop_duplicates().assign(series=_EXACT)
-    chart = (
-        series.line(exact, "exact")
-        + series.line(learners, "achieved_ba", dashed=True)
-        + series.points(learners, "achieved_ba")
-    )
-    return _titled(chart, "No learner passes the ceiling", "The boundary is radial, and the frontier is 1 − alpha/2.")
+    # The flexible learners coincide, so each is set a little to one side.
+    points = [
+        series.points(rows, "achieved_ba", xOffset=7 * (place - 2) if place else 0)
+        for place, (_, rows) in enumerate(learners.groupby("series", sort=False))
+    ]
+    chart = alt.layer(series.line(exact, "exact"), *points)
+    return _titled(chart, "Learners against the ceiling", "The boundary is radial, and the frontier is 1 − alpha/2.")
 
 
 def recovery(table: pd.DataFrame) -> Chart:
@@ -110,7 +115,7 @@ def attenuation(table: pd.DataFrame) -> Chart:
             by_model(averaged, LINEAR, FLEXIBLE, keep=shown),
         ),
     ]
-    charts = []
+    charts, shape = [], table["shape"].iloc[0].replace("gaussian", "Gaussian")
     for title, across, up, rows in panels:
         series = Series(across, up, MODEL_COLOURS, zero=True)
         chart = series.line(rows, "exact") + series.bars(rows, "low", "high") + series.points(rows, "value")
@@ -118,7 +123,7 @@ def attenuation(table: pd.DataFrame) -> Chart:
     return _titled(
         alt.hconcat(*charts),
         "Noise hides nonlinear structure, and replicates bring it back",
-        f"The true features are {table['shape'].iloc[0]}. Points are test scores, with one standard error.",
+        f"The true features are {shape}. Points are test scores, with one standard error.",
         "Lines are the excess-risk identity, which is exact for Gaussian features.",
     )
 
@@ -132,8 +137,8 @@ def window(table: pd.DataFrame) -> Chart:
             y=alt.Y(f"{up}:O", title=_AXES[str(up)], sort="descending"),
             tooltip=tooltips(cells, *_AXES, "gap", "gap_se", "exact_gap", "region"),
         )
-        measured = base.mark_text(dy=-6, fontWeight="bold").encode(text=alt.Text("gap:Q", format=".2f"))
-        exact = base.mark_text(dy=7, fontSize=10).encode(text=alt.Text("exact_gap:Q", format=".2f"))
+        measured = base.mark_text(dy=-6, fontWeight="bold").encode(text=alt.Text("gap:Q", format=".3f"))
+        exact = base.mark_text(dy=7, fontSize=10).encode(text=alt.Text("exact_gap:Q", format=".3f"))
         fixed = "; ".join(
             f"{name.lower()} {cells[axis].iloc[0]:g}" for axis, name in _AXES.items() if axis not in (across, up)
         )
@@ -143,6 +148,7 @@ def window(table: pd.DataFrame) -> Chart:
         alt.concat(*charts, columns=2),
         "The window in which a flexible model wins",
         "Each cell has the measured gap in bold, over the exact gap with rows to spare.",
+        f"A win is a gap of {table['winning_gap'].iloc[0]:g} or more in variance explained.",
     )
 
 

@@ -48,13 +48,18 @@ def audit_noise(
     **options: Any,
 ) -> list[NoiseResult]:
     """Run and save a noise audit for each outcome, as `synth noise` does. The options are those of `load_cohort`."""
-    from evisynth.audit.noise.run import run_noise
+    from evisynth.audit.noise.columns import handling
+    from evisynth.audit.noise.run import check_size, run_noise
 
     store.check_writable()
     cohorts = load_cohorts(
         source, outcomes=[outcomes] if isinstance(outcomes, str) else outcomes, continuous=True, **options
     )
-    cohorts = [_accounted(cohort, on_read) for cohort in cohorts]
+    cohorts = [
+        _accounted(replace(cohort, notes=(*cohort.notes, *handling(cohort.features))), on_read) for cohort in cohorts
+    ]
+    for cohort in cohorts:
+        check_size(cohort)
     stem = cohorts[0].name if name is None else name
     names = [stem] if len(cohorts) == 1 else [f"{stem}-{cohort.outcome_name}" for cohort in cohorts]
     for each in names if name is not None else []:

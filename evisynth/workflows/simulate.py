@@ -1,6 +1,6 @@
 """The controlled experiments by name, and their cohorts. Nothing here touches the store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -26,9 +26,7 @@ EXPERIMENTS: dict[str, tuple[str, Callable[..., Simulated]]] = {
 }
 
 
-def simulate(
-    experiment: str, output: FilePath | None = None, *, inputs: Iterable[FilePath] = (), **options: Any
-) -> pd.DataFrame:
+def simulate(experiment: str, output: FilePath | None = None, **options: Any) -> pd.DataFrame:
     """Run an experiment, and give its estimates beside the exact values. `output` is a file for its figure."""
     module = import_module(f"evisynth.audit.simulate.{_known(experiment)[0]}")
     if output is None:
@@ -37,7 +35,7 @@ def simulate(
     from evisynth.figures.save import check_figure_path, save_figure
     from evisynth.figures.simulations import CHARTS
 
-    check_figure_path(output, inputs)
+    check_figure_path(output)
     table: pd.DataFrame = getattr(module, experiment)(**options)
     save_figure(CHARTS[experiment](table), output)
     return table

@@ -14,6 +14,21 @@ MOST_COLUMNS = 2000
 # A rarer indicator would lie over ten standard deviations out, where a cubic is wild.
 _LEAST_SHARE = 0.01
 _FEWEST_ROWS = 5
+_CONSTANT, _TINY = 1e-12, 1e-30
+_LEAST_LIFT, _MOST_FILLING_STEPS = 0.01, 20
+
+
+def handling(features: pd.DataFrame) -> list[str]:
+    """What `numeric_columns` and `standardised` will do to these features, for the user."""
+    numbers, remarks = features.select_dtypes("number"), []
+    if numbers.shape[1] < features.shape[1]:
+        remarks.append(
+            f"Categories become indicators, which get noise as numbers do; a level in under {_LEAST_SHARE:.0%} of "
+            "rows joins the commonest."
+        )
+    if numbers.isna().any(axis=None):
+        remarks.append("Missing numbers are filled in from the row's other columns, as fitted on the training rows.")
+    return remarks
 
 
 def numeric_columns(features: pd.DataFrame) -> Matrix:
@@ -47,10 +62,44 @@ def numeric_columns(features: pd.DataFrame) -> Matrix:
 
 
 def standardised(matrix: Matrix, training: int) -> Matrix:
-    """Centred and scaled by its first `training` rows, with their mean in place of each missing value."""
-    known = ~np.isnan(matrix)
-    mean = np.nansum(matrix[:training], axis=0) / np.maximum(known[:training].sum(axis=0), 1)
-    centred = np.where(known, matrix - mean, 0)
-    spread = centred[:training].std(axis=0)
+    """Centred and scaled by its first `training` rows, with each missing value filled in from the rest of its row."""
+    missing = np.isnan(matrix)
+    if missing.any():
+        matrix = _filled(matrix, missing, training)
+    mean = matrix[:training].mean(axis=0)
+    spread = matrix[:training].std(axis=0)
     # A column that is constant on the training rows has nothing to teach.
-    return centred / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
+    return (matrix - mean) / np.where(spread > _CONSTANT * np.abs(mean), spread, np.inf)
+
+
+def _filled(matrix: Matrix, missing: np.ndarray, training: int) -> Matrix:
+    """The best linear guess of each missing value, from the training rows' pairwise correlations.
+
+    With the mean in its place, a correlated column would matter more where this one is missing. A polynomial finds
+    that as an interaction, and a purely linear cohort would pass for a nonlinear one.
+    """
+    known = (~missing[:training]).astype(float)
+    pairs = np.maximum(known.T @ known, 1)
+    mean = np.nansum(matrix[:training], axis=0) / pairs.diagonal()
+    values = np.where(missing, 0, matrix - mean)
+    spread = np.sqrt((values[:training] ** 2).sum(axis=0) / pairs.diagonal())
+    values /= np.where(spread > _CONSTANT * np.abs(mean), spread, np.inf)
+
+    # Correlations from different rows need not fit together, so the spectrum is lifted clear of zero.
+    spectrum, axes = np.linalg.eigh(values[:training].T @ values[:training] / pairs)
+    precision = axes / (spectrum + max(_LEAST_LIFT, len(mean) / training) - min(0, spectrum[0])) @ axes.T
+    rows = missing.any(axis=1)
+    values[rows] = _likeliest(values[rows], missing[rows], precision)
+    return values
+
+
+def _likeliest(values: Matrix, missing: np.ndarray, precision: Matrix) -> Matrix:
+    """Minimise each row's Mahalanobis length over its missing cells, by conjugate gradients on all rows at once."""
+    direction = residual = -(values @ precision) * missing
+    for _ in range(min(_MOST_FILLING_STEPS, missing.sum(axis=1).max())):
+        bent = (direction @ precision) * missing
+        before = (residual**2).sum(axis=1, keepdims=True)
+        step = before / ((direction * bent).sum(axis=1, keepdims=True) + _TINY)
+        values, residual = values + step * direction, residual - step * bent
+        direction = residual + (residual**2).sum(axis=1, keepdims=True) / (before + _TINY) * direction
+    return values

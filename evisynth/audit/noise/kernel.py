@@ -6,7 +6,7 @@ solved over the training rows. Degree 1 is ridge regression.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations_with_replacement
@@ -14,7 +14,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from evisynth.audit.noise.ridge import ridge_path
+from evisynth.audit.noise.ridge import Vector, ridge_path
 
 Matrix = NDArray[np.float64]
 
@@ -22,6 +22,9 @@ PENALTIES = tuple(10 ** (power / 2) for power in range(10, -3, -1))
 FLEXIBLE_DEGREES = (2, 3)
 _MOST_PRIMAL_TERMS = 4000
 _ROWS_AT_ONCE = 500
+_STRIP = 128  # rows of a kernel matrix, few enough to be still in the cache when they are read a second time
+# The dual residual is in the outcome's own units, and a thousandth of the outcome cannot show in a score.
+_PRIMAL_TOLERANCE, _DUAL_TOLERANCE = 1e-5, 1e-3
 # Once validation error is this far above its least, weaker penalties only overfit more, and they cost the most.
 _HOPELESS = 1.05
 
@@ -67,14 +70,12 @@ def _fit_degree(
     mean = outcome.mean()
     centred = outcome - mean
     primal = is_primal(*training.shape, degree)
-    matrix, target = (
-        _normal_equations(training, centred, degree) if primal else (_kernel(training, training, degree), centred)
-    )
+    solutions, target = (_primal_path if primal else _dual_path)(training, centred, degree)
     # A cubic can send one outlying row anywhere, and that row would then decide the score.
     margin = np.ptp(outcome) / 2
 
     def design(rows: Matrix) -> NDArray[np.floating]:
-        return _feature_map(rows, degree).T if primal else _kernel(rows, training, degree)
+        return _feature_map(rows, degree).T if primal else _kernel(_single(rows), _single(training), degree)
 
     def predict(terms: NDArray[np.floating], solution: Matrix) -> Matrix:
         raw = mean + (terms @ solution.astype(terms.dtype)).astype(float)
@@ -82,7 +83,7 @@ def _fit_degree(
 
     validation_terms = design(validation)
     least, penalty, best = math.inf, math.nan, target
-    for candidate, solution in zip(PENALTIES, ridge_path(matrix, target, PENALTIES), strict=True):
+    for candidate, solution in zip(PENALTIES, solutions, strict=True):
         error = float(np.mean((validation_outcome - predict(validation_terms, solution)) ** 2))
         if error < least:
             least, penalty, best = error, candidate, solution
@@ -93,16 +94,39 @@ def _fit_degree(
     return Fit(degree, penalty, least, max(0.0, float(squares)) / len(outcome), predict(design(new), best))
 
 
-def _kernel(rows: Matrix, training: Matrix, degree: int) -> NDArray[np.float32]:
-    # Single precision halves the memory and the time, both of which go to reading this matrix.
-    left, right = (_with_constant(part).astype(np.float32) for part in (rows, training))
-    kernel = np.empty((len(rows), len(training)), dtype=np.float32)
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        inner = left[:, start : start + _ROWS_AT_ONCE].T @ right
-        block = kernel[start : start + _ROWS_AT_ONCE]
-        block[:] = inner
-        for _ in range(degree - 1):
-            block *= inner
+def _primal_path(training: Matrix, outcome: Matrix, degree: int) -> tuple[Iterator[Matrix], Matrix]:
+    gram, target = _normal_equations(training, outcome, degree)
+    return ridge_path(gram.dot, target, PENALTIES, _PRIMAL_TOLERANCE), target
+
+
+def _dual_path(training: Matrix, outcome: Matrix, degree: int) -> tuple[Iterator[Matrix], Matrix]:
+    """Time and memory both go to reading the kernel matrix, so only one triangle is kept, in single precision."""
+    inputs = _single(training)
+    strips = [
+        (start, _kernel(inputs[start : start + _STRIP], inputs[start:], degree))
+        for start in range(0, len(inputs), _STRIP)
+    ]
+
+    def times(vector: Vector) -> Vector:
+        product = np.zeros_like(vector)
+        for start, strip in strips:
+            end = start + len(strip)
+            product[start:end] += strip @ vector[start:]
+            product[end:] += vector[start:end] @ strip[:, len(strip) :]
+        return product
+
+    return ridge_path(times, outcome.astype(np.float32), PENALTIES, _DUAL_TOLERANCE), outcome
+
+
+def _single(rows: Matrix) -> NDArray[np.float32]:
+    return np.ascontiguousarray(_with_constant(rows).T, dtype=np.float32)
+
+
+def _kernel(left: NDArray[np.float32], right: NDArray[np.float32], degree: int) -> NDArray[np.float32]:
+    kernel = left @ right.T
+    for row in range(0, len(left), _STRIP):
+        block = kernel[row : row + _STRIP]
+        block *= block ** (degree - 1)
     return kernel
 
 

@@ -12,14 +12,12 @@ from evisynth.audit.logistic import fit_ridge, sigmoid
 from evisynth.audit.noise.columns import standardised
 from evisynth.audit.noise.kernel import FLEXIBLE_DEGREES, Matrix, fit_tuned, term_count
 from evisynth.audit.tasks import Progress, Workers
-from evisynth.errors import SynthError, counted
 
 NOISE_LEVELS = (0.0, 0.1, 0.2, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0)
 SPLITS = 10
 TRAINING_ROWS, HELD_OUT_ROWS = 10_000, 1_000
-FEWEST_ROWS = 120
-_FOLDS = TRAINING_ROWS // HELD_OUT_ROWS + 2
-# A worker holds up to half a gigabyte once the polynomial is larger than this.
+FOLDS = TRAINING_ROWS // HELD_OUT_ROWS + 2
+# A worker holds up to a third of a gigabyte once the polynomial is larger than this.
 _SMALL_POLYNOMIAL, _MOST_SMALL_JOBS, _MOST_LARGE_JOBS = 2000, 10, 4
 
 
@@ -34,10 +32,8 @@ class Split:
 
 def make_splits(outcome: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Split]:
     """Ten splits in the proportion 10 : 1 : 1. No row is tested twice, so the splits' errors can be pooled."""
-    if len(outcome) < FEWEST_ROWS:
-        raise SynthError(f"The cohort has {counted(len(outcome), 'row')}, and a noise audit needs {FEWEST_ROWS}.")
     stratum = outcome > np.median(outcome) if outcome.dtype.kind == "f" else outcome
-    folds = make_folds(stratum, groups, seed=seed, count=_FOLDS)
+    folds = make_folds(stratum, groups, seed=seed, count=FOLDS)
     random = np.random.default_rng([seed, 0])
     splits = []
     for split in range(SPLITS):
@@ -64,7 +60,7 @@ def noisy_columns(columns: Matrix, split: Split, noise: float, seed: list[int]) 
 
 
 def compare_models(columns: Matrix, outcome: Matrix, training: int, validation: int) -> dict[str, float]:
-    """Each model's sum of squared errors on the test rows, which come last, and what its mean was in training."""
+    """Each model's sum of squared errors on the test rows, which come last, and its mean squared error in training."""
     rows, outcomes = (np.split(part, [training, training + validation]) for part in (columns, outcome))
     errors = {"tested": len(outcomes[2]), "floor": float(np.sum((outcomes[2] - outcomes[0].mean()) ** 2))}
     for model, degrees in (("linear", (1,)), ("flexible", FLEXIBLE_DEGREES)):

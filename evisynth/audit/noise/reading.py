@@ -28,7 +28,9 @@ def decide(evidence: Evidence) -> tuple[str, str]:
     """The condition that holds the flexible model back, and the same in words."""
     first = evidence.scores.curve().iloc[0]
     passed = evidence.scores.checks().set_index("test")["passed"]
-    both = f"kernel ridge explains {first['flexible_score']:.3f} of the variance and ridge {first['linear_score']:.3f}"
+    both = (
+        f"kernel ridge explains {first['flexible_score']:z.3f} of the variance and ridge {first['linear_score']:z.3f}"
+    )
     if passed.all():
         return _with_advantage(evidence, first, both)
     if not passed["headroom"]:

@@ -15,6 +15,9 @@ from evisynth.audit.provenance import provenance
 from evisynth.audit.settings import Settings
 from evisynth.audit.tasks import Progress
 from evisynth.audit.theory.domain import within
+from evisynth.errors import SynthError, counted
+
+FEWEST_ROWS = 120
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,6 +52,15 @@ class NoiseResult(MeasurementResult):
         return pd.DataFrame([row | {name: getattr(self, name) for name in found}])
 
 
+def check_size(cohort: Cohort) -> None:
+    """Refuse a cohort that is too small to split."""
+    for count, unit, needed in ((cohort.n, "row", FEWEST_ROWS), (cohort.units, "group", protocol.FOLDS)):
+        if count < needed:
+            raise SynthError(
+                f'"{cohort.outcome_name}" is known in {counted(count, unit)}, and a noise audit needs {needed}.'
+            )
+
+
 def run_noise(
     cohort: Cohort,
     *,
@@ -64,6 +76,7 @@ def run_noise(
     Settings(seed=seed, jobs=jobs)
     if reliability is not None:
         within("The reliability", reliability, 0.01, 1)
+    check_size(cohort)
     splits = protocol.make_splits(cohort.outcome, cohort.groups, seed)
     columns = numeric_columns(cohort.features)
     errors = protocol.run_protocol(columns, cohort.outcome, splits, seed=seed, jobs=jobs, progress=progress)

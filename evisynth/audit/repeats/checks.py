@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtri, ndtri
 
-from evisynth.audit.repeats.moments import Moments, error_variance, variances
+from evisynth.audit.repeats.moments import Moments, class_moments, error_variance, variances
+from evisynth.errors import counted
 
 _DRIFT = 0.1  # in standard deviations of a reading's error
 _VARIANCE_RATIO = 1.1
 _EXTRA_COVARIANCE = 0.1  # as a share of a reading's error variance
 _FALSE_ALARMS = 0.01
+_RELIABILITY_SHIFT = 0.02
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Check:
     finding: str
 
 
-def model_checks(moments: Moments, names: Sequence[str]) -> Iterator[Check]:
+def model_checks(moments: Moments, names: Sequence[str], readings: np.ndarray, outcome: np.ndarray) -> Iterator[Check]:
     first, second = np.array(list(combinations(range(len(names)), 2))).T
     pooled, error = moments.pooled, error_variance(moments.pooled)[:, None]
 
@@ -51,6 +53,22 @@ def model_checks(moments: Moments, names: Sequence[str]) -> Iterator[Check]:
         _, size, passed = _worst((neighbours - pooled[:, :1, -1]) / error, _EXTRA_COVARIANCE)
         finding = f"neighbouring readings are {'more' if size > 0 else 'less'} alike than the first and the last"
         yield Check("correlated_errors", abs(size), _EXTRA_COVARIANCE, passed, finding)
+
+    yield _outliers(readings, outcome, float(moments.reliability[0]))
+
+
+def _outliers(readings: np.ndarray, outcome: np.ndarray, reliability: float) -> Check:
+    """One mistyped value can pull a reliability down, and it widens the other checks' errors until they pass."""
+    levelled = readings - np.median(readings - np.median(readings, axis=1, keepdims=True), axis=0)
+    disagreement, freedom = levelled.var(axis=1), readings.shape[1] - 1
+    usual = np.quantile(disagreement, 0.9) / chdtri(freedom, 0.1)
+    wild = (usual > 0) & (disagreement > 2 * usual * chdtri(freedom, _FALSE_ALARMS / len(outcome)))
+    if not wild.any() or np.bincount(outcome[~wild], minlength=2).min() < 2:
+        return Check("outliers", 0.0, _RELIABILITY_SHIFT, True, "no row's readings disagree wildly")
+    without = float(class_moments(readings[~wild], outcome[~wild], None, seed=0, draws=0).reliability[0])
+    finding = f"without {counted(int(wild.sum()), 'row')} of wildly different readings, reliability is {without:.2f}"
+    shift = abs(without - reliability)
+    return Check("outliers", shift, _RELIABILITY_SHIFT, shift <= _RELIABILITY_SHIFT, finding)
 
 
 def _worst(contrasts: np.ndarray, allowed: float) -> tuple[int, float, bool]:

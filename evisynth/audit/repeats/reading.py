@@ -9,19 +9,19 @@ _BREAKS = {
     "unequal_variance": "unequal variance",
     "unequal_class_variance": "unequal variance between the classes",
     "correlated_errors": "correlated errors",
+    "outliers": "outliers",
 }
 
 
 def in_words(measures: pd.DataFrame, curve: pd.DataFrame, checks: pd.DataFrame) -> str:
     """The measure that one more reading would help most, and every reason to doubt the law. `measures` is ranked."""
     best = measures.iloc[0]
-    limit = (
-        "" if pd.isna(best["limit_frontier"]) else f", and no number of readings passes {best['limit_frontier']:.4f}"
-    )
+    limit = "" if pd.isna(best["limit_frontier"]) else f", toward a limit of {best['limit_frontier']:.4f}"
     now = curve.set_index(["measure", "readings"])["predicted_frontier"][best["measure"], best["available"]]
     sentences = [
-        f"One more reading of {best['measure']} (reliability {best['reliability']:.2f}) would buy "
-        f"{'the most: ' if len(measures) > 1 else ''}{best['gain']:.4f} of balanced accuracy, from {now:.4f} with its "
+        f"By the law, one more reading of {best['measure']} (reliability {best['reliability']:.2f}) would buy "
+        f"{'the most: ' if len(measures) > 1 else ''}{best['gain']:.4f} of balanced accuracy (95% interval "
+        f"{best['gain_low']:.4f} to {best['gain_high']:.4f}), from {now:.4f} with its "
         f"{counted(best['available'], 'reading')} alone{limit}."
     ]
     if measures["gain_with_others"].notna().any():
@@ -32,7 +32,7 @@ def in_words(measures: pd.DataFrame, curve: pd.DataFrame, checks: pd.DataFrame) 
     for measure in measures["measure"]:
         failed = checks[(checks["measure"] == measure) & ~checks["passed"]]
         if len(failed):
-            sentences.append(f"The readings of {measure} break the model by {', '.join(failed['test'].map(_BREAKS))}.")
+            sentences.append(f"The readings of {measure} break the model: {', '.join(failed['test'].map(_BREAKS))}.")
         rows = curve[curve["measure"] == measure]
         law = rows["predicted_frontier"]
         if ((law < rows["observed_low"]) | (law > rows["observed_high"])).any():

@@ -101,7 +101,7 @@ def _audit(
     counts = range(1, max(most, available + 1) + 1)
     moments = class_moments(measure.readings, measure.outcome, measure.groups, seed=seed)
     with np.errstate(divide="ignore", invalid="ignore"):  # a draw of readings that seldom differ has no error variance
-        checks = pd.DataFrame(map(asdict, model_checks(moments, measure.columns)))
+        checks = pd.DataFrame(map(asdict, model_checks(moments, measure.columns, measure.readings, measure.outcome)))
     law = {readings: predicted(moments, readings) for readings in counts}
     curve = pd.DataFrame(
         {

@@ -9,17 +9,19 @@ from scipy.special import ndtr
 
 from evisynth.audit.logistic import fit_ridge
 from evisynth.audit.simulate.cohorts import CURVATURE, boundary_cohort
-from evisynth.audit.theory.domain import within
+from evisynth.audit.theory.domain import distinct, within
 
 _PLACES = np.linspace(-2, 2, 21)
 _HALF_WIDTH = 0.1
 _FEWEST_IN_A_CLASS = 5
 
 
-def boundary(*, noise: Sequence[float] = (0.0, 0.5, 1.5, 3.0), rows: int = 200_000, seed: int = 0) -> pd.DataFrame:
+def boundary(
+    *, noise: float | Sequence[float] = (0.0, 0.5, 1.5, 3.0), rows: int = 200_000, seed: int = 0
+) -> pd.DataFrame:
     """In each narrow strip of x1: the x2 at which a case is as likely as not, and the mean continuous outcome."""
     points = []
-    for variance in noise:
+    for variance in distinct("The noise variances", noise):
         within("The noise variance", variance, 0, 10)
         classes, numbers = (boundary_cohort(rows, variance, continuous=each, seed=seed) for each in (False, True))
         for place in _PLACES.round(2):
@@ -52,8 +54,13 @@ def exact_boundary(measured: float, noise: float) -> float:
 
 
 def _crossing(heights: np.ndarray, outcome: np.ndarray) -> float:
-    if np.bincount(outcome, minlength=2).min() < _FEWEST_IN_A_CLASS:
-        return np.nan
-    inputs = np.vstack([np.ones(len(heights)), heights]).astype(np.float32)
-    intercept, slope = fit_ridge(inputs, outcome.astype(np.float32), np.zeros(2, dtype=int)).coefficients
-    return float(-intercept / slope)
+    """Where the risk is one half. It is not logistic far from there, so a second fit takes only the rows nearby."""
+    crossing = 0.0
+    for reach in (np.inf, 0.6 * heights.std() if len(heights) else 0):
+        near = np.abs(heights - crossing) < reach
+        if np.bincount(outcome[near], minlength=2).min() < _FEWEST_IN_A_CLASS:
+            return np.nan
+        inputs = np.vstack([np.ones(near.sum()), heights[near] - crossing]).astype(np.float32)
+        intercept, slope = fit_ridge(inputs, outcome[near].astype(np.float32), np.zeros(2, dtype=int)).coefficients
+        crossing -= float(intercept / slope)
+    return crossing

@@ -10,6 +10,7 @@ from evisynth.audit.frontier import estimate_frontier
 from evisynth.audit.panel import score_panel
 from evisynth.audit.simulate.cohorts import Simulated, contamination_cohort, modalities_cohort, repeats_cohort
 from evisynth.audit.tasks import Progress, Workers
+from evisynth.audit.theory.domain import distinct
 from evisynth.audit.theory.gaussian import gaussian_separation, repeated_frontier
 
 ALPHAS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
@@ -18,25 +19,25 @@ READINGS = (1, 2, 3, 5, 8, 12)
 
 def contamination(
     *,
-    alpha: Sequence[float] = ALPHAS,
+    alpha: float | Sequence[float] = ALPHAS,
     rows: int = 10_000,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = None,
 ) -> pd.DataFrame:
     """Each learner's balanced accuracy on a radial boundary, under the ceiling 1 - alpha / 2."""
-    tables = []
-    for cohort in _contaminated(alpha, rows, seed):
+    cohorts, tables = _contaminated(alpha, rows, seed), []
+    for cohort in cohorts:
         panel = score_panel(cohort.features, cohort.outcome, seed=seed, jobs=jobs)[["learner", "achieved_ba", "auroc"]]
         tables.append(panel.assign(alpha=cohort.truth["alpha"], exact=cohort.truth["frontier"]))
         if progress:
-            progress(len(tables), len(alpha))
+            progress(len(tables), len(cohorts))
     return pd.concat(tables, ignore_index=True)[["alpha", "learner", "exact", "achieved_ba", "auroc"]]
 
 
 def recovery(
     *,
-    alpha: Sequence[float] = ALPHAS,
+    alpha: float | Sequence[float] = ALPHAS,
     rows: int = 10_000,
     seed: int = 0,
     jobs: int | None = None,
@@ -71,7 +72,7 @@ def modalities(
 
 def repeats(
     *,
-    reliability: Sequence[float] = (0.3, 0.6, 0.9),
+    reliability: float | Sequence[float] = (0.3, 0.6, 0.9),
     limit: float = 0.95,
     rows: int = 10_000,
     seed: int = 0,
@@ -80,7 +81,7 @@ def repeats(
 ) -> pd.DataFrame:
     """The frontier of the mean of repeated readings, which rises toward that of the error-free score."""
     tasks = []
-    for share in reliability:
+    for share in distinct("The reliabilities", reliability):
         cohort = repeats_cohort(rows, share, max(READINGS), limit, seed=seed)
         for readings in READINGS:
             exact = repeated_frontier(gaussian_separation(limit), share, readings)
@@ -91,9 +92,9 @@ def repeats(
     return pd.DataFrame(Workers(jobs, progress=progress).run(tasks))
 
 
-def _contaminated(alphas: Sequence[float], rows: int, seed: int) -> list[Simulated]:
+def _contaminated(alphas: float | Sequence[float], rows: int, seed: int) -> list[Simulated]:
     # One seed for every alpha, so that a cohort written to a file is the one that was audited here.
-    return [contamination_cohort(rows, alpha, seed=seed) for alpha in alphas]
+    return [contamination_cohort(rows, alpha, seed=seed) for alpha in distinct("Alpha", alphas)]
 
 
 def _estimated(features: pd.DataFrame, cohort: Simulated, seed: int, **known: Any) -> dict[str, Any]:

@@ -72,8 +72,8 @@ def window(*, runs: int = 4, seed: int = 0, jobs: int | None = None, progress: P
     )
     distinct = cells[list(WINDOW)].drop_duplicates(ignore_index=True)
     tasks = [
-        partial(_scores, rows, _WINDOW_HELD_OUT, [seed, run], **window_cohort(reliability, features, share))
-        for (reliability, rows, features, share), run in product(distinct.itertuples(index=False), range(runs))
+        partial(_cell_scores, [seed, run], **{str(axis): value for axis, value in cell.items()})
+        for cell, run in product(distinct.to_dict("records"), range(runs))
     ]
     scores = _averaged(Workers(jobs, progress=progress).run(tasks), runs)[["exact_gap", "gap", "gap_se"]]
     cells = cells.merge(distinct.join(scores))
@@ -82,13 +82,16 @@ def window(*, runs: int = 4, seed: int = 0, jobs: int | None = None, progress: P
         "already linear": SIGNAL * (1 - cells["linear_share"]) < WINNING_GAP,
         "too noisy": cells["exact_gap"] < WINNING_GAP,
     }
-    return cells.assign(region=np.select(list(reasons.values()), list(reasons), "too few rows"))
+    return cells.assign(
+        winning_gap=WINNING_GAP, region=np.select(list(reasons.values()), list(reasons), "too few rows")
+    )
 
 
-def window_cohort(reliability: float, features: int, linear_share: float) -> dict[str, Any]:
-    """The options of `interaction_cohort` for one cell."""
-    linear = SIGNAL * linear_share
-    return {"features": features, "noise": 1 / reliability - 1, "linear": linear, "nonlinear": SIGNAL - linear}
+def _cell_scores(
+    seed: list[int], *, reliability: float, training_rows: int, features: int, linear_share: float
+) -> dict[str, float]:
+    shares = {"linear": SIGNAL * linear_share, "nonlinear": SIGNAL * (1 - linear_share)}
+    return _scores(training_rows, _WINDOW_HELD_OUT, seed, features=features, noise=1 / reliability - 1, **shares)
 
 
 def _scores(training: int, held_out: int, seed: list[int], **options: Any) -> dict[str, float]:

@@ -18,7 +18,7 @@ def within(name: str, value: float, low: float, high: float = math.inf, *, ends:
     if above and below and math.isfinite(value):
         return
     limits = [f"at least {low:,}" if ends[0] == "[" else f"above {low:,}"] if math.isfinite(low) else []
-    limits += [f"at most {high:,}" if ends[1] == "]" else f"below {high:,}"] if math.isfinite(high) else []
+    limits += [f"at most {high:,.10g}" if ends[1] == "]" else f"below {high:,}"] if math.isfinite(high) else []
     raise SynthError(f"{name} must be {' and '.join(limits) or 'a finite number'}, not {value:.10g}.")
 
 
@@ -38,6 +38,11 @@ def numbers(name: str, values: ArrayLike) -> NDArray[np.float64]:
     if array.size == 0 or not np.isfinite(array).all():
         raise SynthError(f"{name} must be one or more finite numbers.")
     return array
+
+
+def distinct(name: str, values: ArrayLike) -> list[float]:
+    """One number or several, in rising order and each once."""
+    return list(np.unique(numbers(name, values)).tolist())
 
 
 def law(name: str, values: ArrayLike) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 select
     audit, -- The repeats audit's name
     measure, -- The measure
-    test, -- drift, unequal_variance, unequal_class_variance, and with three or more readings correlated_errors
+    test, -- drift, unequal_variance, unequal_class_variance, outliers, and with three or more readings correlated_errors
     value, -- The size of the departure
     allowed, -- The size up to which it does not matter
     passed, -- False where it is larger than that and clear of sampling noise
