@@ -46,9 +46,8 @@ where_option = click.option(
     "--where",
     metavar="FIELD=VALUE",
     multiple=True,
-    callback=pairs,
-    help="Use only observations with this value in a field or kept column. Also !=, >=, <=, and FIELD= for missing. "
-    "Repeatable.",
+    help="Use only observations with this value in a field or kept column. Also !=, <, <=, >, >=, and FIELD= for "
+    "missing. Repeatable.",
 )
 figure_option = click.option(
     "-o", "--output", type=FILE, metavar="FILE", help="Draw the figure: .svg, .png, .pdf, .html or .json."

@@ -64,7 +64,6 @@ def _choice(*values: str) -> click.Choice:
 @click.option("--egger", is_flag=True, help="Give Egger's test of small-study effects.")
 @click.option("--leave-one-out", is_flag=True, help="Give the estimate without each study (row, if --independent).")
 @click.option("--rows", is_flag=True, help="Give each pooled row, with its weight and the source of its variance.")
-@click.option("--left-out", is_flag=True, help="Give each row left out, with its reason.")
 @figure_option
 @click.option("--plot", type=_choice("forest", "funnel", "bubble"), help="What -o draws. Default: forest.")
 @selection_options

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evisynth.commands._printing import remark
-from evisynth.commands._selecting import selection_options
+from evisynth.commands._selecting import print_result, selection_options
 
 if TYPE_CHECKING:
     from evisynth.commands._printing import Printer
@@ -20,19 +19,15 @@ def command() -> None:
     """Describe reported performance, one row a group and metric."""
 
 
-def _print(summary: Summary, show: Printer) -> None:
-    table = summary.table
-    if show.for_people:
-        table = table.fillna({table.columns[0]: "(not stated)"}).dropna(axis="columns", how="all")
-    show(table)
-    for line in summary.remarks:
-        remark(line)
+def _print(summary: Summary, show: Printer, left_out: bool) -> None:
+    table = summary.left_out if left_out else summary.table
+    print_result(show, table.fillna({table.columns[0]: "(not stated)"}) if show.for_people else table, summary.remarks)
 
 
-def _summarise(store: Store, show: Printer, by: str, **options: Any) -> None:
+def _summarise(store: Store, show: Printer, by: str, left_out: bool, **options: Any) -> None:
     from evisynth.workflows.summary import summarise
 
-    _print(summarise(store, by, **options), show)
+    _print(summarise(store, by, **options), show, left_out)
 
 
 @command.command()
@@ -85,8 +80,8 @@ def by_field(**options: Any) -> None:
 @command.command()
 @click.option("--each", is_flag=True, help="List every assessment instead of counting them.")
 @selection_options
-def bias(store: Store, show: Printer, **options: Any) -> None:
+def bias(store: Store, show: Printer, left_out: bool, **options: Any) -> None:
     """Count PROBAST ratings, and the three criteria that are computed from the sheet."""
     from evisynth.workflows.summary import summarise_bias
 
-    _print(summarise_bias(store, **options), show)
+    _print(summarise_bias(store, **options), show, left_out)

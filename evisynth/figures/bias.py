@@ -3,6 +3,7 @@
 import altair as alt
 import pandas as pd
 
+from evisynth.errors import counted
 from evisynth.figures.lines import Lines
 from evisynth.figures.theme import GREEN, INK, SHADE, VERMILION, YELLOW, Chart
 from evisynth.figures.wording import written
@@ -14,7 +15,8 @@ _STEP = 26
 
 def _colour(ratings: pd.Series) -> alt.Color:
     shown = [name for name in _COLOURS if name != "Unrated" or (ratings == name).any()]
-    return alt.Color("rating:N", title=None, scale=alt.Scale(domain=shown, range=[_COLOURS[name] for name in shown]))
+    scale = alt.Scale(domain=shown, range=[_COLOURS[name] for name in shown])
+    return alt.Color("rating:N", scale=scale, legend=alt.Legend(title="Risk or concern", titleOrient="left"))
 
 
 def _domain_name(domain: str) -> str:
@@ -55,8 +57,8 @@ def bar_chart(counts: pd.DataFrame) -> Chart:
     for basis, rows in bars.groupby("basis", sort=False):
         order = [_domain_name(domain) for domain in counts.loc[counts["basis"] == basis, "domain"]]
         base = alt.Chart(rows).encode(y=alt.Y("domain:N", title=None, sort=order, axis=alt.Axis(ticks=False)))
-        noun = "assessments" if basis == "reported" else "studies"
-        axis = alt.Axis(title=f"Share of {rows['assessments'].iloc[0]:,} {noun}", format="%", tickCount=5)
+        nouns = ("assessment", "assessments") if basis == "reported" else ("study", "studies")
+        axis = alt.Axis(title=f"Share of {counted(rows['assessments'].iloc[0], *nouns)}", format="%", tickCount=5)
         x = alt.X("start:Q", scale=alt.Scale(domain=[0, 1]), axis=axis)
         tips = ["domain:N", "rating:N", "number:Q"]
         wide = base.transform_filter(alt.datum.end - alt.datum.start > 0.04)

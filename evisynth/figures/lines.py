@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from evisynth.errors import NothingToShow
+from evisynth.errors import TooMuchToShow
 
 MOST_LINES = 600
 MOST_POINTS = 20_000
@@ -16,7 +16,7 @@ _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 def check_size(count: int, most: int, noun: str) -> None:
     if count > most:
-        raise NothingToShow(
+        raise TooMuchToShow(
             f"The figure would have {count:,} {noun}, and takes up to {most:,}. Narrow it with --where."
         )
 

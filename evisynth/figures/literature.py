@@ -103,10 +103,12 @@ def _family_look(families: pd.Series) -> dict[str, alt.Color | alt.Shape]:
 def size_axis(sizes: pd.Series, field: str = "n", title: str = "Sample size") -> alt.X:
     """A logarithmic axis with a tick at each power of ten."""
     low, high = np.log10([float(sizes.min()), float(sizes.max())]) + np.array([-0.1, 0.1])
+    spare = max(0.8 - (high - low), 0) / 2  # room for two ticks
+    low, high = low - spare, high + spare
     steps = [1] if high - low > 3 else [1, 2, 5]
     ticks = [step * 10.0**power for power in range(int(np.floor(low)), int(high) + 1) for step in steps]
     ticks = [tick for tick in ticks if 10**low <= tick <= 10**high]
-    axis = alt.Axis(title=title, values=ticks if len(ticks) > 1 else alt.Undefined, format=",~f")
+    axis = alt.Axis(title=title, values=ticks, format=",.12~r")
     return alt.X(f"{field}:Q", scale=alt.Scale(type="log", domain=[10**low, 10**high], nice=False), axis=axis)
 
 
@@ -117,7 +119,7 @@ def size_chart(observations: pd.DataFrame, *, metric: str, band: tuple[float, fl
     y = alt.Y("value:Q", title=written(metric), scale=alt.Scale(zero=False, padding=10), axis=alt.Axis(format=".2f"))
     points = alt.Chart(rows).mark_point(filled=True, size=55, opacity=0.75)
     layers = [points.encode(x=size_axis(rows["n"]), y=y, tooltip=tooltips(rows, *rows), **_family_look(rows["family"]))]
-    subtitle = [f"{counted(len(rows), 'result')} of different tasks and cohorts"]
+    subtitle = [f"{counted(len(rows), 'result')}, {counted(rows['study'].nunique(), 'study', 'studies')}"]
     if band:
         shade = alt.Chart(pd.DataFrame({"value": [band[0]], "high": [band[1]]})).mark_rect(**_BAND_LOOK)
         layers.insert(0, shade.encode(y=y, y2="high:Q"))

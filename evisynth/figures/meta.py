@@ -79,6 +79,9 @@ def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str], 
         alt.Chart(guides[guides["pooled"]]).mark_rule(color=VERMILION, strokeDash=[3, 3]).encode(x=x("at")),
         lines.chart(result).mark_rule(color=INK).encode(x=x("low"), x2="high:Q", tooltip=tips),
         lines.chart(result).mark_square(color=BLUE, opacity=1).encode(x=x("value"), size=weight, tooltip=tips),
+        lines.chart((kind == "pooled") & table["low"].isna())
+        .mark_point(shape="diamond", filled=True, color=VERMILION, size=90, opacity=1)
+        .encode(x=x("value")),
         lines.chart(kind == "prediction").mark_rule(color=VERMILION, strokeWidth=3).encode(x=x("low"), x2="high:Q"),
         alt.Chart(corners)
         .mark_line(interpolate="linear-closed", fill=VERMILION, stroke=VERMILION, strokeWidth=0.5)
@@ -99,7 +102,7 @@ def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str], 
         layers.append(heading("Model", -model - 56))
     chart = alt.layer(*layers)
     if len(table) > _TALL:
-        top = alt.Chart(guides).mark_rule(opacity=0).encode(x=x("at", orient="top", title=None))
+        top = alt.Chart(guides).mark_rule(opacity=0).encode(x=x("at", orient="top", title=None, labelFlush=True))
         chart = alt.layer(chart, top).resolve_axis(x="independent")
     return chart.properties(width=_FOREST_WIDTH, height=lines.height, title=_title(overall, "Forest plot", subtitle))
 
@@ -115,7 +118,8 @@ def _forest_lines(rows: pd.DataFrame, pooled: pd.DataFrame, by: str | None) -> I
     if not subgroups:
         yield from _result_lines(rows)
         yield {"kind": "space"}
-    yield from _pooled_lines(overall, "Pooled")
+    if overall.k > 1:
+        yield from _pooled_lines(overall, "Pooled")
     if pd.notna(overall.pi_low):
         yield {"kind": "prediction", "name": "Prediction interval", "low": overall.pi_low, "high": overall.pi_high}
     details = [f"I² = {overall.i2_percent:.1f}%, τ² = {overall.tau2:.3f}"] if pd.notna(overall.tau2) else []
@@ -133,7 +137,6 @@ def _result_lines(rows: pd.DataFrame) -> list[dict[str, Any]]:
         striped=pd.factorize(rows["study"])[0] % 2 == 1,
         patients=rows["n"].astype(float).map("{:,.0f}".format, na_action="ignore"),
         share=rows["weight_percent"].map("{:.1f}%".format, na_action="ignore"),
-        weight_percent=rows["weight_percent"].fillna(100 / len(rows)),
     )
     return [{str(key): value for key, value in line.items()} for line in lines.to_dict("records")]
 
@@ -155,6 +158,12 @@ def _effect_axis(pooled: Any, effects: np.ndarray) -> dict[str, Any]:
     shown = np.array(_SHARE_TICKS if logit else _RATIO_TICKS)
     ticks = np.log(shown / (1 - shown) if logit else shown)
     inside = ticks[(ticks >= effects.min()) & (ticks <= effects.max())]
+    if len(inside) < 3:  # a narrow range: round values to two decimals, or failing that to three
+        ends = 1 / (1 + np.exp(-effects)) if logit else np.exp(effects)
+        step = 0.01 if np.ptp(ends) > 0.03 else 0.001
+        shown = np.arange(np.ceil(ends.min() / step), np.floor(ends.max() / step) + 1) * step
+        shown = shown[(shown > 0) & ((shown < 1) | (not logit))][:: len(shown) // 9 + 1]
+        inside = np.log(shown / (1 - shown) if logit else shown)
     label = f"format({'1 / (1 + exp(-datum.value))' if logit else 'exp(datum.value)'}, '.3~r')"
     axis = alt.Axis(
         values=inside.tolist() if len(inside) > 2 else alt.Undefined, labelExpr=label, labelOverlap="greedy"
@@ -191,7 +200,8 @@ def bubble_chart(
         x = size_axis(rows["moderator"], "moderator", moderator)
     else:
         scale = alt.Scale(zero=False, nice=False, padding=16)
-        x = alt.X("moderator:Q", title=moderator, scale=scale, axis=alt.Axis(format="~g", tickCount=8))
+        digits = ",.12~r" if rows["moderator"].abs().max() > 9999 else ".12~r"  # a year has no comma
+        x = alt.X("moderator:Q", title=moderator, scale=scale, axis=alt.Axis(format=digits, tickCount=8))
     scale = alt.Scale(type="log" if pooled.scale == "log" else "linear", zero=False, nice=False, padding=16)
 
     def y(column: str) -> alt.Y:

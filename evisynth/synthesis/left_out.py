@@ -31,14 +31,15 @@ def combined(*left_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def account(left_out: pd.DataFrame) -> list[str]:
-    """A line for each reason and sheet, naming its rows."""
+    """A line for each reason and sheet, naming its rows, and its metrics since a row may hold several."""
     lines = []
-    for (reason, file, sheet), rows in left_out.groupby(
-        ["reason", "source_file", "source_sheet"], sort=False, dropna=False
-    ):
-        source = source_name(file, sheet)
-        place = ": ".join(filter(None, [source, row_numbers(rows["source_row"])]))
-        lines.append(f"Left out {counted(len(rows), 'result')}: {reason} ({place})")
+    groups = left_out.groupby(["reason", "source_file", "source_sheet"], sort=False, dropna=False)
+    for (reason, file, sheet), rows in groups:
+        place = ": ".join(filter(None, [source_name(file, sheet), row_numbers(rows["source_row"])]))
+        metrics = rows["metric"].value_counts()
+        which = ", ".join(f"{count:,} {name}" if len(metrics) > 1 else str(name) for name, count in metrics.items())
+        what = f"{counted(len(rows), 'result')} ({which})" if which else counted(len(rows), "row")
+        lines.append(f"Left out {what}: {reason} ({place})")
     return lines
 
 
@@ -56,7 +57,7 @@ def row_numbers(rows: pd.Series) -> str:
     numbers = rows.drop_duplicates().sort_values()
     firsts, lasts = numbers[numbers.diff() != 1], numbers[numbers.diff(-1) != -1]
     runs = [str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)]
-    more = f" and {(numbers > lasts.iloc[_ROWS_NAMED - 1]).sum():,} more" if runs[_ROWS_NAMED:] else ""
+    more = f" and {(numbers > lasts.iloc[_ROWS_NAMED - 1]).sum():,} more; see --left-out" if runs[_ROWS_NAMED:] else ""
     return f"row{'s' if len(numbers) > 1 else ''} {', '.join(runs[:_ROWS_NAMED])}{more}"
 
 

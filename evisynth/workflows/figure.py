@@ -10,6 +10,7 @@ from evisynth.db.store import Store
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.figures.save import check_figure_path, save_figure
 from evisynth.figures.theme import CONFIG, Chart
+from evisynth.synthesis.conditions import Where
 from evisynth.tabular.files import FilePath
 from evisynth.workflows import charts
 from evisynth.workflows.query import input_files
@@ -20,7 +21,7 @@ class FigureRequest:
     """What a figure is drawn from. Each figure uses the parts that apply to it."""
 
     review: str | None = None
-    where: Sequence[tuple[str, str]] = ()
+    where: Where = ()
     names: Sequence[str] = ()  # of audits of any kind; none means all
     metric: str | None = None
     moderator: str | None = None

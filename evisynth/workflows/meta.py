@@ -7,11 +7,18 @@ import pandas as pd
 
 from evisynth.db.store import Store
 from evisynth.errors import SynthError, counted, listed
+from evisynth.synthesis.conditions import Where
 from evisynth.synthesis.left_out import combined
 from evisynth.synthesis.meta.analysis import MetaAnalysis, meta_analyse
 from evisynth.synthesis.meta.effects import effects_of
 from evisynth.synthesis.meta.regression import moderator_field
-from evisynth.workflows.selection import Where, select, where_with
+from evisynth.workflows.selection import select, where_with
+
+_WITHOUT_RESULT = """
+    select study, source_file, source_sheet, source_row, 'rated, but has no result' as reason
+    from risk_of_bias anti join observation using (source_id, source_row)
+    where review = ? and source_id in (select source_id from observation)
+    order by source_id, source_row"""
 
 
 class UnsettledStudies(SynthError):
@@ -51,7 +58,8 @@ def meta(
         across_categories=across_categories,
     )
     slips = _slips_of(store, selection.review, rows.loc[analysis.rows.index])
-    return replace(analysis, left_out=combined(selection.left_out, analysis.left_out), slips=slips)
+    left_out = combined(selection.left_out, analysis.left_out, store.frame(_WITHOUT_RESULT, [selection.review]))
+    return replace(analysis, left_out=left_out, slips=slips)
 
 
 def _require_settled(store: Store, review: str, unsettled: pd.DataFrame) -> None:

@@ -7,14 +7,18 @@ import pandas as pd
 from evisynth.data import DATA
 from evisynth.db.store import Store
 from evisynth.errors import NothingToShow
+from evisynth.synthesis.conditions import Where
 from evisynth.synthesis.left_out import combined, leave_out
 from evisynth.synthesis.saturation.fit import SaturationFit, compare, fit_formula, usable_cases
 from evisynth.synthesis.saturation.formula import CLOSE
-from evisynth.workflows.selection import Selection, Where, select
+from evisynth.workflows.selection import Selection, select
 from evisynth.workflows.summary import Summary
 
 _ORIGINS = {"table_8": "Table 8", "stored": "Stored results"}
-_COLUMNS = ["origin", "study", "task", "n", "n_is", "complexity", "reported", "predicted", "error", "close"]
+_COLUMNS = [
+    *("origin", "study", "task", "model", "n", "n_is", "complexity"),
+    *("reported", "predicted", "error", "close", "printed_prediction", "source_row"),
+]
 
 
 def check_saturation(store: Store, *, review: str | None = None, where: Where = ()) -> Summary:
@@ -28,12 +32,18 @@ def check_saturation(store: Store, *, review: str | None = None, where: Where = 
         repeated = pd.MultiIndex.from_frame(stored[keys]).isin(pd.MultiIndex.from_frame(cases[keys]))
         stored, repeats = leave_out(stored, {"it is shown as a case of Table 8": repeated})
         cases, left_out = pd.concat([cases, stored], ignore_index=True), combined(selection.left_out, unusable, repeats)
-    table = compare(cases)[[*_COLUMNS, "printed_prediction"]]
+    table = compare(cases).reindex(columns=_COLUMNS).astype({"source_row": "Int64"})
     notes = [
         f"{_ORIGINS[str(origin)]}: {part['close'].sum():,} of {len(part):,} lie within "
         f"{CLOSE} of the formula; the mean absolute error is {part['error'].abs().mean():.4f}."
         for origin, part in table.groupby("origin", sort=False)
     ]
+    if not selection:
+        notes.append(
+            f"{store.path.name} holds no results to set beside it."
+            if store.exists()
+            else f"There is no store at {store.path.name}, so no stored result is shown."
+        )
     notes.append("The predictions printed in Table 8 do not follow from the formula, and are shown beside it.")
     return Summary(table, left_out, notes)
 

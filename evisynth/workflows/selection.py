@@ -1,6 +1,7 @@
 """Choosing the observations that a summary, meta-analysis or figure uses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,15 +9,28 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import NothingToShow, SynthError, did_you_mean
-from evisynth.synthesis.conditions import Condition, conditions_from
-from evisynth.synthesis.fields import tidied
+from evisynth.synthesis.conditions import Condition, Where, as_list, conditions_from
+from evisynth.synthesis.fields import plain_numbers, tidied
 from evisynth.synthesis.left_out import leave_out
 from evisynth.synthesis.summaries.bias import CRITERIA, computed_criteria
+from evisynth.synthesis.summaries.groups import size_class
 from evisynth.tabular.text import header_key
 
-Where = Mapping[str, object] | Sequence[tuple[str, object]]
-
 _FREE_TEXT = ("task", "modality")
+_MAPPED = (
+    "study",
+    "year",
+    "task",
+    "category",
+    "model",
+    "model_family",
+    "validation",
+    "modality",
+    "n",
+    "events",
+    "risk_of_bias",
+    "applicability",
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +54,7 @@ def select(
 ) -> Selection:
     """The observations that meet every condition. Several values for one field are alternatives.
 
-    A field is a column of `observations`, a computed criterion of bias, or a column kept from the sheet. Its name may
-    end in `!`, `<` or `>`, as it does when `n>=500` is split at the equals sign.
+    A field is a column of `observations`, a computed criterion of bias, `size`, or a column of the sheet.
     """
     conditions = conditions_from(where)
     with store.read() as db:
@@ -52,17 +65,16 @@ def select(
         rows = rows.assign(**{name: tidied(rows[name]) for name in _FREE_TEXT})
         wanted = dict.fromkeys([*fields, *(condition.field for condition in conditions)])
         rows = rows.assign(**{name: _field(db, review, rows, name) for name in wanted if name not in rows})
-    met = [condition.met_by(rows[condition.field]) for condition in conditions]
-    kept, left_out = leave_out(rows, {f"not {each}": ~mask for each, mask in zip(conditions, met, strict=True)})
+    failures = {why: mask for each in conditions for why, mask in each.failures(rows[each.field]).items()}
+    kept, left_out = leave_out(rows, failures)
     if kept.empty and conditions:
-        raise NothingToShow(_nothing_meets(conditions, met, rows))
+        raise NothingToShow(_nothing_meets(conditions, rows))
     return Selection(review, kept, left_out, rows)
 
 
-def where_with(where: Where, **values: object) -> list[tuple[str, object]]:
+def where_with(where: Where, **values: object) -> list[str | tuple[str, object]]:
     """The conditions, and those of options such as `--metric` that were given."""
-    given = list(where.items() if isinstance(where, Mapping) else where)
-    return given + [(name, value) for name, value in values.items() if value]
+    return [*as_list(where), *((name, value) for name, value in values.items() if value)]
 
 
 def _field(db: Connection, review: str, rows: pd.DataFrame, name: str) -> pd.Series:
@@ -78,7 +90,11 @@ def _field(db: Connection, review: str, rows: pd.DataFrame, name: str) -> pd.Ser
         if header == name or header_key(header) == header_key(name) != "":
             alike.setdefault(source, []).append(header)
     if not alike:
-        known = [*rows.columns, *CRITERIA, *(header for _, header in headers.values)]
+        if header_key(name) == "size":
+            return size_class(rows["n"])
+        if mapped := _read_as(db, review, name):
+            return rows[mapped]
+        known = [*rows.columns, *CRITERIA, "size", *(header for _, header in headers.values)]
         raise SynthError(
             f'No field or kept column is called "{name}".{did_you_mean(name, known)} '
             "`synth tables observations` lists the fields, and the view observation_fields the kept columns."
@@ -89,15 +105,27 @@ def _field(db: Connection, review: str, rows: pd.DataFrame, name: str) -> pd.Ser
             quoted = " or ".join(f'"{header}"' for header in candidates)
             raise SynthError(f'"{name}" could be {quoted}. Type it as the sheet does.')
         query = "select source_id, source_row, value from observation_fields where source_id = ? and field = ?"
-        cells.append(db.frame(query, [source, name if name in candidates else candidates[0]]))
+        kept = db.frame(query, [source, name if name in candidates else candidates[0]])
+        [decimal] = db.column("select decimal_mark from source where source_id = ?", [source])
+        cells.append(kept.assign(value=plain_numbers(kept["value"].rename(name), decimal)))
     column = rows[["source_id", "source_row"]].merge(pd.concat(cells), how="left")["value"].set_axis(rows.index)
     return tidied(column)
 
 
-def _nothing_meets(conditions: list[Condition], met: list[pd.Series], rows: pd.DataFrame) -> str:
-    for condition, mask in zip(conditions, met, strict=True):
-        if not mask.any():
+def _read_as(db: Connection, review: str, header: str) -> str | None:
+    """The field that the review's sheets fill from this column, such as `model` from "Algorithm"."""
+    mappings = [tomllib.loads(text) for text in db.column("select mapping from sources where review = ?", [review])]
+    for field in _MAPPED:
+        if any(header_key(str(mapping.get(field))) == header_key(header) for mapping in mappings if field in mapping):
+            return field
+    return None
+
+
+def _nothing_meets(conditions: list[Condition], rows: pd.DataFrame) -> str:
+    for condition in conditions:
+        if not condition.met_by(rows[condition.field]).any():
             values = [str(value) for value in rows[condition.field].value_counts().index[:1000]]
             listing = f" Its commonest values: {', '.join(values[:8])}." if values else " That field is empty."
-            return f"No observation has {condition}.{did_you_mean(condition.values[0], values) or listing}"
+            near = did_you_mean(condition.values[0], values) if condition.comparison == "=" else ""
+            return f"No observation has {condition}.{near or listing}"
     return f"No observation has {' and '.join(map(str, conditions))} together."

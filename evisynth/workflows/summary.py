@@ -7,12 +7,13 @@ import pandas as pd
 
 from evisynth.db.store import Store
 from evisynth.errors import NothingToShow
-from evisynth.synthesis.conditions import conditions_from
+from evisynth.schema.vocabulary import PUBLISHED_REVIEW
+from evisynth.synthesis.conditions import Where, conditions_from
 from evisynth.synthesis.left_out import account, combined
 from evisynth.synthesis.summaries.bias import assessments, count_ratings
 from evisynth.synthesis.summaries.groups import summarise_by
 from evisynth.synthesis.summaries.paired import paired_differences
-from evisynth.workflows.selection import Selection, Where, select, where_with
+from evisynth.workflows.selection import Selection, select, where_with
 
 _FIELD_OF = {"categories": "category", "families": "model_family", "family": "model_family"}
 _PUBLISHED = {
@@ -82,6 +83,8 @@ def summarise(
     if not published.empty:
         counts = dict.fromkeys(["tasks", "studies", "observations"], "Int64")
         table = pd.concat([published, table], ignore_index=True)[table.columns].astype(counts)
+        if unnamed := published.loc[published[by].isna()].get("tasks", pd.Series()).sum():
+            notes.append(f"The paper gives no category or range for {unnamed} of its tasks.")
         notes.append("Published ranges may mix AUROC and accuracy, so they stay apart from the computed rows.")
     return Summary(table, left_out, notes)
 
@@ -117,6 +120,8 @@ def summarise_bias(
     notes = selection.notes
     if (assessed["basis"] == "computed").any():
         notes.append("The computed criteria follow a fixed rule on what the sheet holds. They are nobody's judgement.")
+    if selection.review == PUBLISHED_REVIEW:
+        notes.append("These results are quoted at second hand: the criteria rate the quotations, not the studies.")
     return Summary(assessed if each else count_ratings(assessed), selection.left_out, notes)
 
 

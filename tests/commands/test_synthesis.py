@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from evisynth import Store, figure, ingest, ingest_published
-from evisynth.errors import NothingToShow
+from evisynth.errors import NothingToShow, TooMuchToShow
 
 SHEET = """\
 study,model,auroc,se,n,events,validation,modality,Mean age,Multi centre,risk of bias
@@ -39,10 +39,10 @@ def small(small_store, store):
 
 
 def test_convert_and_predict_give_the_papers_values_without_a_store(synth, store):
-    rows = synth.rows("convert", "0.78", "0,80", "0.85", "0.88")
+    rows = synth.rows("convert", "0.78", "0,80", "85%", "0.88")
     assert [round(row["ba"], 4) for row in rows] == [0.7075, 0.7241, 0.7682, 0.7970]
     assert synth.rows("convert", "0.7241", "--to", "auroc")[0]["auroc"] == pytest.approx(0.8, abs=1e-4)
-    [row] = synth.rows("saturation", "predict", "--n", 227087, "--family", "gradient_boosting")
+    [row] = synth.rows("saturation", "predict", "--n", "227,087", "--family", "gradient_boosting")
     assert (round(row["auroc"], 4), row["basis"]) == (0.8462, "heuristic")
     table_8 = synth.rows("saturation", "check")
     expected = [0.8462, 0.8494, 0.7724, 0.7822, 0.7698, 0.8361, 0.8139, 0.7509]
@@ -77,6 +77,9 @@ def test_bacteremia_is_pooled_only_once_its_studies_are_settled(synth, shared):
     assert numbers == pytest.approx([160, 67, 0.72944, 0.69638, 0.76014], abs=1e-5)
     for mention in ("row 81: auroc 0.932 repeats", "row 100: overall", "row 168: auroc 0.906", "rows 103-108, 154-159"):
         assert mention in result.stderr
+    reference = json.loads((shared / "data/extractions/reference/bacteremia.json").read_text())
+    left_out = {row["source_row"] for row in synth.rows("meta", "--left-out") if row["metric"] != "oe_ratio"}
+    assert left_out == {row["row"] for row in reference["rows_left_out"]}
     slopes = [synth.rows("meta", "--moderator", "log_n", *more)[1]["p"] for more in ([], ["--independent"])]
     assert slopes == pytest.approx([0.47715, 0.00988], abs=1e-5)
 
@@ -90,6 +93,9 @@ def test_bacteremia_is_pooled_only_once_its_studies_are_settled(synth, shared):
         (["--where", "mean age="], 2),
         (["--where", "n<=800", "--where", "n>=300"], 3),
         (["--where", "model_family=XGBoost", "--where", "model_family=svm"], 3),
+        (["--where", "n<800", "--where", "n > 40"], 1),
+        (["--where", "mean age=NR"], 2),
+        (["--where", "size=under 500"], 2),
         (["--where", "validation!=external"], 4),
         (["--where", "sample_adequacy=low"], 5),
         (["--rating", "low", "--rating", "unclear", "--metric", "AUC"], 3),
@@ -107,6 +113,7 @@ def test_where_takes_any_field_or_kept_column_and_reports_the_rest(synth, small,
         (["--where", "modalty=clinical"], 'Did you mean "modality"'),
         (["--where", "modality=clincal"], 'Did you mean "clinical"'),
         (["--where", "n>=many"], "give a number"),
+        (["--where", "n"], "Write FIELD=VALUE"),
         (["--where", "n=40", "--where", "validation=external"], "together"),
         (["--where", "n=40"], "no logit"),
         (["--by", "x'; drop table observation; --"], "No field or kept column"),
@@ -146,6 +153,30 @@ def test_summaries_group_pair_and_count(synth, small):
     assert synth.rows("summary", "bias", "--where", "model=XGBoost")[0]["assessments"] == 2
 
 
+def test_kept_columns_are_read_by_their_own_sheets_decimal_mark(synth):
+    header = "study;AUC;Algorithm;Beds;Dose;Women;Age;Blinded\n"
+    Path("comma.csv").write_text(
+        header + "Study A 2020;0,71;SVM;1.200;1,250;45,5%;61,5 ± 9;unclear\nStudy B 2020;0,82;CNN;900;3;60%;NR;NR\n"
+    )
+    Path("point.csv").write_text(header + "Study C 2021;0.64;SVM;1,200;1.250;38%;55 (12);Yes\n")
+    synth("ingest", "comma.csv")
+    synth("ingest", "point.csv")
+
+    def groups(field, *options):
+        return [(row[field], row["observations"]) for row in synth.rows("summary", "by", field, *options)]
+
+    assert groups("beds") == [("900", 1), ("1200", 2)]
+    assert groups("blinded") == [("unclear", 1), ("Yes", 1), (None, 1)]
+    assert groups("Algorithm") == [("CNN", 1), ("SVM", 2)]
+    assert groups("metric", "--where", "dose=1.25") == [("auroc", 2)]
+    assert groups("study", "--where", "women>45%") == [("Study A 2020", 1), ("Study B 2020", 1)]
+    left_out = synth.rows("summary", "size", "--where", "age>60", "--left-out")
+    assert [(row["study"], row["reason"]) for row in left_out] == [
+        ("Study B 2020", "no age, so not age>60"),
+        ("Study C 2021", "not age>60"),
+    ]
+
+
 def test_published_ranges_stay_apart_from_computed_ones(synth, small):
     published = ("summary", "categories", "--review", "channel-ceiling", "--where")
     rows = synth.rows(*published, "category=stroke")
@@ -180,6 +211,14 @@ def test_the_forest_plot_prints_the_numbers_of_the_table(synth, small):
     texts = set(ElementTree.parse("forest.svg").getroot().itertext())
     assert {"{estimate:.3f} ({ci_low:.3f} to {ci_high:.3f})".format(**row) for row in rows} <= texts
     assert {"<b>Study D</b> 2022", "Multi centre: Yes"} <= texts
+
+
+def test_a_figure_too_long_to_read_is_refused(store):
+    rows = "".join(f"Made-up {number},0.{7000 + number},0.02\n" for number in range(601))
+    Path("long.csv").write_text("study,auroc,se\n" + rows)
+    ingest(store, "long.csv")
+    with pytest.raises(TooMuchToShow, match="601 lines"):
+        figure(store, "forest")
 
 
 def test_a_figure_with_nothing_to_draw_says_so(store):

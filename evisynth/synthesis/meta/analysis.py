@@ -13,6 +13,7 @@ from evisynth.synthesis.meta.effects import effects_of
 from evisynth.synthesis.meta.fit import TooFew, check_options
 from evisynth.synthesis.meta.pool import Model, Pool
 from evisynth.synthesis.meta.regression import Regression, egger, moderator_field, moderator_values, regress
+from evisynth.synthesis.summaries.groups import in_order
 from evisynth.tabular.text import header_key
 
 CAVEAT = "A pooled value summarises reported performance. It is not a frontier."
@@ -59,7 +60,9 @@ class MetaAnalysis:
     def leave_one_out(self) -> pd.DataFrame:
         """The pooled estimate without each study in turn; for independent rows, without each row."""
         rows = [row for pool in self.pools for row in pool.omissions()]
-        return _table(rows, ["omitted", "omitted_row", "k", *_ESTIMATES, "note"])
+        return _table(rows, ["omitted", "omitted_row", "k", *_ESTIMATES, "note"]).drop(
+            columns=["tau2_low", "tau2_high"]
+        )
 
     @property
     def sentences(self) -> list[str]:
@@ -155,9 +158,9 @@ def _table(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
 
 def _subgroups(column: pd.Series, name: str) -> pd.Series:
     """The column as categories in their natural order, with a last one for missing values."""
-    levels = column.dropna().drop_duplicates().sort_values()
-    if len(levels) > MOST_SUBGROUPS:
-        raise SynthError(f"{name} has {len(levels):,} different values, too many for subgroups. Try --moderator.")
+    if (count := column.nunique()) > MOST_SUBGROUPS:
+        raise SynthError(f"{name} has {count:,} different values, too many for subgroups. Try --moderator.")
+    levels = in_order(column, name).cat.categories
     names = {level: f"{level:.10g}" if isinstance(level, float) else str(level) for level in levels}
     labels = column.astype(object).map(names).fillna(NOT_STATED)
     return labels.astype(pd.CategoricalDtype(list(dict.fromkeys([*names.values(), NOT_STATED]))))

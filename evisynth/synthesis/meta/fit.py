@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from evisynth.errors import SynthError, did_you_mean
-from evisynth.synthesis.meta.heterogeneity import ESTIMATORS, q_profile
+from evisynth.synthesis.meta.heterogeneity import ESTIMATORS, climb, q_profile
 from evisynth.synthesis.meta.likelihood import Array, Sample, Weighted
 
 LEVEL = 0.95
@@ -106,12 +106,14 @@ def fit_random_effects(
     moderators: ArrayLike | None = None,
     method: str = "reml",
     interval: str = "t",
+    near: Fit | None = None,
 ) -> Fit:
     """Fit a random-effects model to effects with known sampling variances (not standard errors).
 
     Where `studies` gives some study several rows, the model has three levels. `moderators` has a row for each effect
     and no intercept. `method` is `reml`, `dl`, `pm` or `fixed`. `interval` is `t` (with Knapp and Hartung's standard
-    error for independent rows), `z`, or `robust` (the sandwich by study).
+    error for independent rows), `z`, or `robust` (the sandwich by study). REML searches from `near`, a fit to
+    nearly the same rows, if one is given.
 
     >>> fit = fit_random_effects([1.0, 2.0, 3.0], [0.25, 0.25, 0.25])
     >>> round(float(fit.estimates[0]), 6), round(fit.tau2, 6)
@@ -122,7 +124,10 @@ def fit_random_effects(
     if sample.studies is not None and method != "reml":
         raise SynthError(f"The nested model is fitted by REML only. For --method {method}, add --independent.")
     fixed = Weighted(sample)
-    weighted = ESTIMATORS[method](fixed)
+    if near and method == "reml" and near.nested == (sample.studies is not None):
+        weighted = climb(Weighted(sample, near.weighted.within, near.weighted.between))
+    else:
+        weighted = ESTIMATORS[method](fixed)
 
     rows, terms = sample.design.shape
     clusters = len(sample.by_study(sample.effects))

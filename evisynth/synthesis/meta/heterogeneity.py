@@ -16,7 +16,7 @@ _GRID_POINTS = 14
 
 def reml(fixed: Weighted) -> Weighted:
     """Restricted maximum likelihood. In small samples it can have several peaks, and the highest is taken."""
-    return max((_climb(start) for start in _starts(fixed)), key=lambda peak: peak.log_likelihood)
+    return max((climb(start) for start in _starts(fixed)), key=lambda peak: peak.log_likelihood)
 
 
 def dersimonian_laird(fixed: Weighted) -> Weighted:
@@ -69,7 +69,7 @@ def _starts(fixed: Weighted) -> list[Weighted]:
     return [Weighted(sample, axis[i], betweens[j]) for i, j in np.argwhere(inner >= neighbours)]
 
 
-def _climb(fit: Weighted) -> Weighted:
+def climb(fit: Weighted) -> Weighted:
     """Newton's method that stays at or above zero, and halves each step until it goes uphill."""
     smallest = fit.sample.variances.min()
     for _ in range(_STEPS):

@@ -15,6 +15,8 @@ from evisynth.synthesis.meta.fit import Fit, TooFew, fit_random_effects, quantil
 _NAMES_LISTED = 6
 # Each omission is a new fit, so the work grows with the square of the rows.
 MOST_ROWS_TO_OMIT = 5_000
+# With this many studies, one of them moves the likelihood's peak too little to call for a search among several peaks.
+_MANY_STUDIES = 200
 
 
 @dataclass(frozen=True)
@@ -68,24 +70,27 @@ class Pool:
         """The fit without moderators, unless there is only one study."""
         return self._fit_if_several(slice(None))
 
-    def _fit_if_several(self, keep: Any) -> Fit | None:
+    def _fit_if_several(self, keep: Any, near: Fit | None = None) -> Fit | None:
         try:
-            return self.fit(keep)
+            return self.fit(keep, near=near)
         except TooFew:
             return None
 
     def summary(self) -> dict[str, Any]:
         """The pool's row of the result."""
-        rows = self.observations
+        rows, fit = self.observations, self.pooled_fit
         return (
             self.key
             | {"k": len(rows), "studies": rows["study_key"].nunique(), "scale": self.scale.name}
-            | self._estimates(self.pooled_fit, slice(None))
+            | self._estimates(fit, slice(None))
+            | dict(zip(("tau2_low", "tau2_high"), fit.tau2_limits if fit else (np.nan, np.nan), strict=True))
             | {"models": _tally(rows["model"]), "validations": _tally(rows["validation"])}
         )
 
     def shares(self) -> np.ndarray:
-        return self.pooled_fit.shares if self.pooled_fit else np.full(len(self.effects), np.nan)
+        if len(self.effects) == 1:
+            return np.ones(1)
+        return (self.pooled_fit or fit_random_effects(*self._arrays[:2])).shares
 
     def omissions(self) -> Iterator[dict[str, Any]]:
         """The estimate without each study in turn, or without each row where rows count as independent."""
@@ -97,10 +102,12 @@ class Pool:
                 "Narrow it with --where."
             )
         studies, rows = self.observations["study"].to_numpy(), self.observations["source_row"].to_numpy()
+        near = self.pooled_fit if len(firsts) >= _MANY_STUDIES else None
         for first in firsts if len(firsts) > 1 else ():
             keep = units != units[first]
             omitted = {"omitted": studies[first], "omitted_row": rows[first] if self.model.independent else None}
-            yield self.key | omitted | {"k": int(keep.sum())} | self._estimates(self._fit_if_several(keep), keep)
+            fit = self._fit_if_several(keep, near)
+            yield self.key | omitted | {"k": int(keep.sum())} | self._estimates(fit, keep)
 
     def _estimates(self, fit: Fit | None, keep: Any) -> dict[str, Any]:
         if fit is None:
@@ -124,7 +131,7 @@ class Pool:
             "note": _caution(fit, self.model),
         }
         if not fit.nested:
-            return result | dict(zip(("tau2_low", "tau2_high"), fit.tau2_limits, strict=True))
+            return result
         for level, variance in (("between", fit.weighted.between), ("within", fit.weighted.within)):
             result |= {f"tau2_{level}": variance, f"i2_{level}_percent": 100 * variance / fit.total_variance}
         return result

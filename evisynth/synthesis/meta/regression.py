@@ -108,7 +108,11 @@ def regress(pool: Pool, values: pd.DataFrame) -> Regression:
             raise TooFew(f"{name} has {len(others) + 1:,} different values, and a model takes {MOST_TERMS} terms.")
         terms |= {f"{name}: {level} vs {reference}": column == level for level in sorted(others)}
     design = pd.DataFrame(terms, dtype=float)
-    return Regression(pool, design, pool.fit(moderators=design.to_numpy()))
+    try:
+        return Regression(pool, design, pool.fit(moderators=design.to_numpy()))
+    except TooFew as cause:
+        text = values.select_dtypes(exclude="number").columns
+        raise TooFew(str(cause) + "".join(f" Each value of {name} is a group." for name in text)) from None
 
 
 def egger(pool: Pool) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ import pandas as pd
 from evisynth.schema.vocabulary import METRICS, MODEL_FAMILIES, RATINGS, VALIDATIONS
 from evisynth.synthesis.conversion import BAND
 from evisynth.synthesis.fields import with_fields
+from evisynth.tabular.numbers import parse_number
 
 # The first edge is the smallest primary study that the published synthesis admits.
 SIZE_EDGES = (0, 500, 1_000, 10_000, 100_000, np.inf)
@@ -24,10 +25,15 @@ def size_class(n: pd.Series) -> pd.Series:
 
 
 def in_order(column: pd.Series, field: str) -> pd.Series:
-    """The column as categories: in their vocabulary's order where they have one, else in alphabetical order."""
+    """The column as categories: in their vocabulary's order where they have one, else numbers first, then words."""
     known = ORDERS.get(field, ())
-    others = sorted(set(column.dropna().unique()) - set(known), key=lambda value: (str(value).casefold(), str(value)))
+    others = sorted(set(column.dropna().unique()) - set(known), key=_natural)
     return column.astype(pd.CategoricalDtype([*known, *others], ordered=True))
+
+
+def _natural(value: object) -> tuple[float, str, str]:
+    number = parse_number(str(value).removesuffix("%"))
+    return np.inf if number is None else number, str(value).casefold(), str(value)
 
 
 def summarise_by(observations: pd.DataFrame, field: str) -> pd.DataFrame:
@@ -58,7 +64,13 @@ def summarise_by(observations: pd.DataFrame, field: str) -> pd.DataFrame:
     median = table["median"].round(12)  # the mean of two middle values can miss an edge by rounding
     position = np.select([median < BAND[0], median > BAND[1]], ["below", "above"], "within")
     table["position"] = pd.Series(position, dtype="str").where(table["metric"] == "auroc")
-    return table.astype({"group": "str", "metric": "str"}).rename(columns={"group": field})
+    table = table.astype({"group": "str", "metric": "str"})
+    # A field may share its name with a column of the table, as metric or a kept "position" does.
+    return (
+        table.drop(columns="group")
+        if field == "metric"
+        else table.rename(columns={"group": field} if field not in table else {})
+    )
 
 
 def _most_frequent(group: pd.Series, family: pd.Series) -> pd.Series:

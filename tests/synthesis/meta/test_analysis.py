@@ -105,6 +105,7 @@ def test_one_row_is_reported_as_it_is():
 def test_the_rows_of_one_study_give_no_interval():
     pooled = meta_analyse(results([0.7, 0.8, 0.9], study="Study A")).pooled.iloc[0]
     assert (pooled.k, pooled.studies, pd.isna(pooled.ci_low)) == (3, 1, True)
+    assert meta_analyse(results([0.2, 0.8], study="Study A")).rows["weight_percent"].tolist() == pytest.approx([50, 50])
 
 
 def test_with_equal_variances_the_test_of_subgroups_is_the_analysis_of_variance():
@@ -124,6 +125,21 @@ def test_a_moderator_typed_as_text_is_read_as_numbers_and_its_other_rows_are_lis
     assert analysis.regression().iloc[1][["estimate", "p"]].tolist() == pytest.approx([expected.slope, expected.pvalue])
     assert analysis.left_out["source_row"].tolist() == [5, 6]
     assert analysis.pooled["k"][0] == 6
+
+
+@pytest.mark.parametrize("independent", [False, True])
+@pytest.mark.parametrize("spread", [0, 0.3])
+def test_leaving_one_out_of_many_studies_equals_pooling_the_rest(independent, spread):
+    random = np.random.default_rng(0)
+    study = np.r_[np.arange(200), np.arange(30)]
+    effects = 1 + spread * random.normal(size=200)[study] + random.normal(0, 0.1, len(study))
+    effects[0] = 4
+    rows = results(expit(effects), study=study)
+    omitted = meta_analyse(rows, independent=independent).leave_one_out()
+    columns = ["k", "estimate", "ci_low", "pi_high", "tau2", "q"]
+    for place in (0, 1, 199):
+        rest = meta_analyse(rows.drop(place) if independent else rows[study != place], independent=independent)
+        assert omitted.loc[place, columns].tolist() == pytest.approx(rest.pooled.loc[0, columns].tolist(), abs=1e-6)
 
 
 def test_a_regression_with_too_few_studies_is_refused():
