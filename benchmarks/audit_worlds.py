@@ -61,6 +61,24 @@ def clustered(random, n):
     return table(x), risk, outcome, groups
 
 
+def one_outcome_a_patient(random, n):
+    """Five visits that share an outcome and are noisy readings of the same values, so rows overstate the evidence."""
+    groups = np.arange(n) // 5
+    outcome = random.random(groups[-1] + 1) < 0.3
+    shift = 0.4 * fixed(13, 8)
+    x = 0.9 * random.normal(size=(len(outcome), 8))[groups] + np.sqrt(0.19) * random.normal(size=(n, 8))
+    x += np.outer(outcome[groups], shift)
+    return table(x), expit(x @ shift - shift @ shift / 2 + np.log(0.3 / 0.7)), outcome[groups], groups
+
+
+def many_codes(random, n):
+    """A code with 300 levels, most of them rare, as diagnoses are."""
+    code = random.choice(300, n, p=(shares := 1 / np.arange(3, 303)) / shares.sum())
+    x = correlated(random, n, 6)
+    score = x @ (0.3 * fixed(14, 6)) + 0.7 * fixed(15, 300)[code]
+    return table(x).assign(code=pd.Categorical(code)), expit(score - 1.6)
+
+
 def rare(random, n):
     x = correlated(random, n, 15)
     return table(x), expit(x @ (0.3 * fixed(5, 15)) + 0.3 * x[:, 0] ** 2 - 4.2)
@@ -93,9 +111,27 @@ def radial(random, n, alpha=0.3):
     return table(x), np.where((x[:, :4] ** 2).sum(axis=1) < 3.3567, 1 - alpha / 2, alpha / 2)
 
 
+def ring(random, n):
+    """Events on a ring in two columns, with others inside and outside it."""
+    x = random.normal(size=(n, 2))
+    return table(x), np.where(np.abs(np.hypot(*x.T) - 1.2) < 0.45, 0.85, 0.15)
+
+
+def chequerboard(random, n):
+    """An interaction that rises and falls, with no trace in either column alone or in their product."""
+    x = random.normal(size=(n, 10))
+    return table(x), expit(2 * np.cos(2.5 * x[:, 0]) * np.sin(2.5 * x[:, 1]) + 0.4 * x[:, 2] - 1.3)
+
+
 def three_way_signs(random, n):
     x = random.normal(size=(n, 15))
     return table(x), expit(1.3 * np.sign(x[:, 0] * x[:, 1] * x[:, 2]) + 0.4 * x[:, 3] - 1.5)
+
+
+def three_way_flags(random, n):
+    """The parity of three yes-or-no columns among twenty."""
+    x = (random.random((n, 20)) < 0.5).astype(float)
+    return table(x), expit(2 * (x[:, :3].sum(axis=1) % 2) + 0.5 * x[:, 3] - 2.8)
 
 
 def three_way_product(random, n):
@@ -125,13 +161,18 @@ WORLDS = {
     "skewed": (skewed, (2_000, 10_000)),
     "missing": (missing, (2_000, 10_000)),
     "clustered": (clustered, (2_000, 10_000)),
+    "one_outcome_a_patient": (one_outcome_a_patient, (2_000,)),
+    "many_codes": (many_codes, (2_000, 10_000)),
     "rare": (rare, (2_000, 10_000)),
     "small": (small, (500,)),
     "useless_columns": (useless_columns, (500, 2_000)),
     "sharp_box": (sharp_box, (2_000, 10_000)),
     "sharp_plane": (sharp_plane, (2_000, 10_000)),
     "radial": (radial, (2_000, 10_000)),
+    "ring": (ring, (2_000, 10_000)),
+    "chequerboard": (chequerboard, (2_000, 10_000)),
     "three_way_signs": (three_way_signs, (2_000, 10_000)),
+    "three_way_flags": (three_way_flags, (2_000,)),
     "three_way_product": (three_way_product, (2_000, 10_000)),
     "tree": (tree, (2_000, 10_000)),
     "network": (network, (2_000, 10_000)),

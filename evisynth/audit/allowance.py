@@ -24,7 +24,7 @@ _BEYOND_THE_LEARNERS = 0.005  # keeps the upper end from closing in on the estim
 class Allowed:
     frontier: Interval
     level: float  # what the posterior itself shows
-    error: float  # its standard error
+    unseen: float  # how much more signal could have escaped it
 
 
 def allow(posterior: Scored, uncertainty: float, rise: float) -> Allowed:
@@ -48,4 +48,5 @@ def allow(posterior: Scored, uncertainty: float, rise: float) -> Allowed:
     error = float(max(sample.error(posterior.correct), np.sqrt(value * wrong) * scale) * sample.critical / 1.96)
     above = np.sqrt((_ABOVE * error) ** 2 + (_SLOW_RISE * max(0.0, rise)) ** 2 + _BEYOND_THE_LEARNERS**2)
     low, high = min(value, level + belief * to_come) - _BELOW * error, max(value, level + to_come) + above
-    return Allowed(Interval(value, float(max(0.5, low)), float(min(1.0, high))), min(value, max(0.5, level)), error)
+    unseen = float(np.hypot(error, max(0.0, rise) / 2) + (1 - belief) * to_come)
+    return Allowed(Interval(value, float(max(0.5, low)), float(min(1.0, high))), min(value, max(0.5, level)), unseen)

@@ -13,8 +13,8 @@ from evisynth.audit.logistic import prior_log_odds
 
 _COMMON = {"objective": "binary", "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
 _BINNING = {"max_bin": 255, "min_data_in_bin": 1, "feature_pre_filter": False, "bin_construct_sample_cnt": 20_000}
-_IDLE_ROUNDS = 3
-_binning = Lock()
+_IDLE_ROUNDS, _FEWEST_SHOWN = 3, 6
+_STRIDE, _MOST_ROUNDS, _CLEAR_GAIN = 10, 300, 14.0
 
 # The published settings, and the defaults of scikit-learn's histogram boosting where the paper gives none.
 PUBLISHED = {"learning_rate": 0.05, "num_leaves": 15, "min_data_in_leaf": 50, "lambda_l2": 1.0}
@@ -37,13 +37,14 @@ def load_without_scikit_learn() -> None:
 class Trees:
     """Fits trees to any of the working rows, for any outcome."""
 
-    def __init__(self, columns: Sequence[Column], layout: Layout) -> None:
-        self._columns, self._working = list(columns), layout.working
+    def __init__(self, columns: Sequence[Column], working: np.ndarray) -> None:
+        self._columns, self._working = list(columns), working
         self._binned: Any = None
+        self._binning = Lock()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __reduce__(self) -> tuple[Any, ...]:
         # LightGBM's data cannot be sent to another process, which bins the same codes in the same way.
-        return {**vars(self), "_binned": None}
+        return Trees, (self._columns, self._working)
 
     def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
         codes = np.array([column.codes[rows] for column in self._columns])
@@ -56,16 +57,20 @@ class Trees:
     def predict(self, booster: Any, runs: Sequence[slice]) -> np.ndarray:
         return np.concatenate([booster.predict(self.matrix(run), raw_score=True, num_threads=1) for run in runs])
 
-    def _subset(self, rows: np.ndarray, outcome: np.ndarray, weights: np.ndarray | None = None) -> Any:
+    def bin(self) -> None:
+        """The first fit would do this, while the others waited."""
         import lightgbm
 
-        with _binning:
-            if self._binned is None:
+        with self._binning:
+            if self._binned is None and self._columns:
                 categories = [index for index, column in enumerate(self._columns) if column.is_category]
                 data = lightgbm.Dataset(
                     self.matrix(self._working), categorical_feature=categories, params=_COMMON | _BINNING
                 )
                 self._binned = data.construct()
+
+    def _subset(self, rows: np.ndarray, outcome: np.ndarray, weights: np.ndarray | None = None) -> Any:
+        self.bin()
         subset = self._binned.subset([])
         # Set directly, since `subset` would sort the rows one by one in Python.
         subset.used_indices = (np.cumsum(self._working, dtype=np.int32) - 1)[rows]
@@ -84,14 +89,10 @@ class Trees:
         outcome = layout.sample.outcome[rows]
         if outcome.min() == outcome.max() or not self._columns:
             return np.zeros(sum(run.stop - run.start for run in scored))
-        settings = cautious_settings(int(layout.sample.counts.min()), worth)
+        settings = cautious_settings(int(layout.sample.counts.min()), len(self._columns), worth)
         rounds = settings.pop("rounds")
         booster = self._booster(self._subset(rows, layout.sample.outcome), settings | {"seed": seed})
-        idle = 0
-        for _ in range(rounds):
-            idle = idle + 1 if booster.update() else 0
-            if idle == _IDLE_ROUNDS:
-                break
+        _grow(booster, rounds, worth)
         return self.predict(booster, scored) - prior_log_odds(outcome)
 
     def published(self, layout: Layout, folds: Sequence[int], scored: Sequence[slice], *, seed: int) -> np.ndarray:
@@ -117,7 +118,21 @@ class Trees:
         return self.predict(booster, scored)
 
 
-def cautious_settings(rarer: int, worth: float = 1.0) -> dict[str, Any]:
+def _grow(booster: Any, rounds: int, worth: float) -> None:
+    """Stop once no split has evidence, and go on past `rounds` for as long as splits gain far more than noise would."""
+    idle, before = 0, np.zeros(2)
+    for done in range(1, _MOST_ROUNDS + 1):
+        idle = idle + 1 if booster.update() else 0
+        if idle == _IDLE_ROUNDS:
+            return
+        if done % _STRIDE == 0 and done >= rounds - _STRIDE:
+            totals = np.array([booster.feature_importance(kind).sum() for kind in ("gain", "split")])
+            (gain, splits), before = totals - before, totals
+            if done >= rounds and worth * gain <= _CLEAR_GAIN * splits:
+                return
+
+
+def cautious_settings(rarer: int, columns: int, worth: float = 1.0) -> dict[str, Any]:
     """By the whole cohort's rarer class, so that inner and outer fits are alike. A split's gain is a chi-squared."""
     few = rarer < 5000
     return {
@@ -127,7 +142,8 @@ def cautious_settings(rarer: int, worth: float = 1.0) -> dict[str, Any]:
         "min_data_in_leaf": 10,
         "min_gain_to_split": (2.5 if few else 6) / worth,
         "lambda_l2": 5.0,
-        "feature_fraction": 0.8 if few else 0.5,
+        # A tree that is shown too few columns can find no interaction.
+        "feature_fraction": min(1.0, max(0.8 if few else 0.5, _FEWEST_SHOWN / max(columns, 1))),
         "cat_smooth": 50,
         "cat_l2": 50,
         "min_data_per_group": 30,

@@ -1,6 +1,7 @@
 """The default estimator: a nested stack of three learners, with allowances for what a finite sample hides."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,14 +19,13 @@ from evisynth.audit.tasks import Workers
 REFERENCE = "logistic_regression"
 
 
-def boosting_settings(layout: Layout) -> dict[str, float]:
-    return cautious_settings(int(layout.sample.counts.min()))
+def boosting_settings(layout: Layout, columns: int) -> dict[str, float]:
+    return cautious_settings(int(layout.sample.counts.min()), columns)
 
 
 def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[Estimate]:
     fits = fit_all(requests, workers, seed)
-    with workers.one_thread():
-        return [summarise(request, each) for request, each in zip(requests, fits, strict=True)]
+    return workers.local().run([partial(summarise, *each) for each in zip(requests, fits, strict=True)])
 
 
 def summarise(request: Request, fits: dict[Folds, Fit]) -> Estimate:
@@ -58,7 +58,7 @@ def summarise(request: Request, fits: dict[Folds, Fit]) -> Estimate:
         posterior,
         posterior.correct,
         allowance=allowed.frontier.value - allowed.level,
-        unseen=allowed.error,
+        unseen=allowed.unseen,
         curve=curve,
         reference=Scored(sample, np.concatenate(plain), np.concatenate(plain_decisions)) if request.main else None,
         searched=sum(len(column.factors) for column in request.columns) <= MOST_FOR_TRIPLES,

@@ -12,6 +12,7 @@ from evisynth.audit.metrics import Sample
 from evisynth.errors import SynthError
 
 _ALWAYS_USED, _ENOUGH = 12_000, 30_000
+_TELLING_LEVELS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,17 @@ class Design:
         # Inputs of one block share a penalty: the intercept (none), the numbers, then each category's levels.
         sizes = [1, len(self.numbers), *(column.levels for column in self._indicated)]
         self.blocks = np.repeat(np.arange(len(sizes)), sizes)
+
+    def unlisted_variance(self, penalties: np.ndarray) -> float:
+        """What levels too rare for an indicator add to the log-odds' variance, if they differ as the listed ones do.
+
+        `penalties` has one value for each block, the inverse of the variance of its effects.
+        """
+        return sum(
+            column.unlisted / max(float(penalty), 1.0)
+            for column, penalty in zip(self._indicated, penalties[2:], strict=True)
+            if column.levels >= _TELLING_LEVELS
+        )
 
     def inputs(self, runs: Sequence[slice]) -> np.ndarray:
         """The intercept, the numbers and the levels' indicators, for a linear model."""

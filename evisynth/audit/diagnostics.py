@@ -19,7 +19,8 @@ def gap(estimate: Estimate, model: Scored) -> Interval:
     value = estimate.frontier.value - model.achieved_ba
     shown = model.sample.mean(estimate.posterior.correct - model.correct)
     noise = paired(model.sample, 0.0, estimate.contributions - model.correct).high
-    return Interval(value, min(value, shown) - noise, max(value, shown + estimate.allowance) + noise + estimate.unseen)
+    missed = shown + estimate.allowance + float(np.hypot(noise, estimate.unseen))
+    return Interval(value, min(value, shown) - noise, max(missed, value + noise / 2))
 
 
 def beats(model: Scored, estimate: Estimate) -> bool:

@@ -1,5 +1,6 @@
 """A cohort's columns as the learners need them. Nothing here sees an outcome, so one encoding serves every fold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,6 +32,15 @@ class Factor:
     def is_binary(self) -> bool:
         return np.count_nonzero(self.bin_shares) <= 2
 
+    @property
+    def is_fine(self) -> bool:
+        """Whether it has enough values to follow a wave."""
+        return len(self.bin_shares) > 12
+
+    def waves(self, halves: Sequence[int]) -> np.ndarray:
+        """Cosines of each bin's rank, one a row."""
+        return np.cos(np.pi * np.outer(halves, self.bin_ranks)).astype(np.float32)
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -39,6 +49,7 @@ class Column:
     codes: np.ndarray
     is_category: bool = False
     levels: int = 0
+    unlisted: float = 0.0  # the share of rows in the other levels
     numbers: list[np.ndarray] = field(default_factory=list)
     factors: list[Factor] = field(default_factory=list)
 
@@ -112,9 +123,8 @@ def _category(labels: np.ndarray) -> Column:
     common = min(_INTERACTING_LEVELS, int(((shares >= _INTERACTING_SHARE) & (shares <= 1 - _INTERACTING_SHARE)).sum()))
     levels = min(kept, int((shares >= _INDICATED_SHARE).sum()))
     factors = [_indicator(codes == level) for level in range(min(common, kept))]
-    return Column(
-        codes, is_category=True, levels=levels if shares[0] < 1 - _INDICATED_SHARE / 4 else 0, factors=factors
-    )
+    levels = levels if shares[0] < 1 - _INDICATED_SHARE / 4 else 0
+    return Column(codes, is_category=True, levels=levels, unlisted=float(shares[levels:].sum()), factors=factors)
 
 
 def _indicator(marked: np.ndarray) -> Factor:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -54,18 +55,18 @@ def plan(request: Request) -> dict[Folds, Folds]:
 def fit_all(requests: Sequence[Request], workers: Workers, seed: int) -> list[dict[Folds, Fit]]:
     """Every fit of every request, in two batches, so that workers are seldom idle."""
     designs, plans = [Design(request.columns) for request in requests], [plan(request) for request in requests]
-    workers.expect(sum(FOLDS + len(fits) for fits in plans))
-    surveys = workers.run(
-        [
-            partial(survey_fold, design, request.layout, fold)
-            for design, request in zip(designs, requests, strict=True)
-            for fold in range(FOLDS)
-        ]
-    )
+    binned = {id(request.columns): Trees(request.columns, request.layout.working) for request in requests}
+    binning: list[partial[Any]] = [] if workers.are_remote else [partial(trees.bin) for trees in binned.values()]
+    surveying = [
+        partial(survey_fold, design, request.layout, fold)
+        for design, request in zip(designs, requests, strict=True)
+        for fold in range(FOLDS)
+    ]
+    workers.expect(len(binning) + len(surveying) + sum(map(len, plans)))
+    surveys = workers.run([*binning, *surveying])[len(binning) :]
     tasks = []
-    binned: dict[int, Trees] = {}
     for index, request in enumerate(requests):
-        trees = binned.setdefault(id(request.columns), Trees(request.columns, request.layout))
+        trees = binned[id(request.columns)]
         for training, scored in plans[index].items():
             own = [surveys[index * FOLDS + fold] for fold in training]
             tasks.append(partial(_fit, designs[index], trees, request, own, training, scored, seed))

@@ -60,7 +60,7 @@ def from_scores(layout: Layout, scores: np.ndarray) -> Learner:
 def fit_panel(
     names: Sequence[str], columns: Sequence[Column], layout: Layout, workers: Workers, seed: int
 ) -> dict[str, Learner]:
-    design, trees = Design(columns), Trees(columns, layout)
+    design, trees = Design(columns), Trees(columns, layout.working)
     training_rows = int(layout.working.sum()) * (FOLDS - 1) // FOLDS
     tasks = []
     for name in names:

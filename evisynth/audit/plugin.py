@@ -17,7 +17,7 @@ from evisynth.audit.tasks import Workers
 REFERENCE = "gradient_boosting"
 
 
-def boosting_settings(layout: Layout) -> dict[str, float]:
+def boosting_settings(layout: Layout, columns: int) -> dict[str, float]:
     return PUBLISHED | {"rounds": PUBLISHED_ROUNDS}
 
 
@@ -25,7 +25,7 @@ def estimate_all(requests: Sequence[Request], workers: Workers, seed: int) -> li
     counts = [range(1 if request.main else FOLDS - 1, FOLDS) for request in requests]
     tasks = []
     for request, sizes in zip(requests, counts, strict=True):
-        layout, trees = request.layout, Trees(request.columns, request.layout)
+        layout, trees = request.layout, Trees(request.columns, request.layout.working)
         tasks += [
             partial(Trees.published, trees, layout, following(fold, count), [layout.whole(fold)], seed=seed)
             for count in sizes

@@ -65,11 +65,14 @@ def fit_regressions(design: Design, layout: Layout, folds: Sequence[int], survey
     start = np.r_[start, np.zeros(len(terms))]
     richer = fit_ridge(inputs, outcome, blocks, offset=levels, worth=worth, start=start, penalties=penalties)
     # The doubt about the categories' effects carries over with them.
-    doubt = richer.uncertainty + _level_uncertainty(ridge, width)
+    block_penalties = np.full(design.blocks.max(initial=1) + 1, np.inf)
+    block_penalties[design.blocks[kept]] = ridge.penalties
+    unlisted = design.unlisted_variance(block_penalties)
+    doubt = richer.uncertainty + _level_uncertainty(ridge, width) + unlisted
     coefficients, level_scale, link = richer.coefficients, 1.0, PLAIN
     if sharpened := sharpen(inputs, levels, outcome, blocks, richer, worth):
         coefficients, level_scale, link = sharpened
-    uncertainty = ridge.uncertainty, doubt
+    uncertainty = ridge.uncertainty + unlisted, doubt
     return Regressions(
         plain, kept[:width], terms, coefficients, level_scale, link, prior_log_odds(outcome), uncertainty
     )

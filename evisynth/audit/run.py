@@ -51,7 +51,7 @@ def run_audit(cohort: Cohort, settings: Settings | None = None, progress: Progre
     with workers.one_thread():
         slope = diagnostics.calibration_slope(estimate.posterior)
     return AuditResult(
-        **_record(cohort, layout, settings),
+        **_record(cohort, layout, len(columns), settings),
         frontier=estimate.frontier.value,
         frontier_low=estimate.frontier.low,
         frontier_high=estimate.frontier.high,
@@ -126,7 +126,7 @@ def _learners(
     return model, learners
 
 
-def _record(cohort: Cohort, layout: Layout, settings: Settings) -> dict[str, Any]:
+def _record(cohort: Cohort, layout: Layout, columns: int, settings: Settings) -> dict[str, Any]:
     """Where the numbers came from, with every setting that shaped them."""
     used_scikit_learn = settings.panel or settings.model is not None
     return provenance(cohort, settings.seed, ["lightgbm", *(["scikit-learn"] if used_scikit_learn else [])]) | {
@@ -137,7 +137,7 @@ def _record(cohort: Cohort, layout: Layout, settings: Settings) -> dict[str, Any
             "seed": int(settings.seed),
             "folds": FOLDS,
             "training_rows": int(layout.working.sum()),
-            "boosting": ESTIMATORS[settings.method].boosting_settings(layout),
+            "boosting": ESTIMATORS[settings.method].boosting_settings(layout, columns),
             "fractions": list(FRACTIONS),
             "panel": bool(settings.panel),
             "bootstrap": int(settings.bootstrap),

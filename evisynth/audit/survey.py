@@ -12,12 +12,15 @@ import numpy as np
 import scipy.sparse
 
 from evisynth.audit.design import Design, Layout
-from evisynth.audit.encoding import BINS
+from evisynth.audit.encoding import BINS, Factor
 from evisynth.audit.logistic import PLAIN, Ridge, fit_ridge, prior_log_odds
 
 MOST_FOR_TRIPLES = 256  # factors; they make 2.8 million triples
+RIPPLES, _MOST_FOR_RIPPLES = (1, 2, 3, 4), 100  # half-waves; factors
 MOST_INPUTS = 600  # of a linear model; of more, each fit keeps the strongest
 _WORK_FOR_TRIPLES, _ROWS_FOR_TRIPLES = 1.5e8, 2000
+
+Ripple = tuple[tuple[int, int], ...]  # factors, each with its number of half-waves
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,7 @@ class Survey:
     ridge: Ridge | None
     bins: np.ndarray  # 2 x factors x bins
     pairs: np.ndarray
+    ripples: np.ndarray  # 2 x waves x waves, with RIPPLES waves for each finely graded factor
     triples: np.ndarray
     clustered: np.ndarray  # 2 x factors: variance of a score by unit, then by row
 
@@ -54,9 +58,23 @@ def survey_fold(design: Design, layout: Layout, fold: int) -> Survey:
     upper = np.triu_indices(len(ranks), 1)
     pairs = np.array([(scores @ ranks.T)[upper], (scores**2 @ (ranks**2).T)[upper]])
     groups = layout.sample.groups
-    return Survey(
-        ridge, bins, pairs, _triples(ranks, residuals), _clustered(scores, None if groups is None else groups[run])
-    )
+    ripples, triples = _ripples(design.factors, run, residuals), _triples(ranks, residuals)
+    return Survey(ridge, bins, pairs, ripples, triples, _clustered(scores, None if groups is None else groups[run]))
+
+
+def _rippled(factors: Sequence[Factor]) -> list[int]:
+    fine = [index for index, factor in enumerate(factors) if factor.is_fine]
+    return fine if 2 <= len(fine) <= _MOST_FOR_RIPPLES else []
+
+
+def _ripples(factors: Sequence[Factor], run: slice, residuals: np.ndarray) -> np.ndarray:
+    """Products of two waves find what rises and falls, like a chequerboard, and so shows in no product of ranks."""
+    tables = [(factors[index].waves(RIPPLES), factors[index].bins[run]) for index in _rippled(factors)]
+    if not tables:
+        return np.zeros((2, 0, 0), dtype=np.float32)
+    waves = np.vstack([heights.take(bins, axis=1) for heights, bins in tables])
+    scores = waves * residuals
+    return np.array([scores @ waves.T, scores**2 @ (waves**2).T])
 
 
 def _triples(ranks: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -98,6 +116,15 @@ def best_pairs(surveys: Sequence[Survey], factors: int, most: int) -> list[tuple
     return [
         (value, (int(first[at]), int(second[at]))) for value, at in _largest([each.pairs for each in surveys], most)
     ]
+
+
+def best_ripples(surveys: Sequence[Survey], factors: Sequence[Factor], most: int) -> list[tuple[float, Ripple]]:
+    """The products of two factors' waves with the largest chi-squared."""
+    waves = [(factor, halves) for factor in _rippled(factors) for halves in RIPPLES]
+    owners = np.array([factor for factor, _ in waves])
+    first, second = np.nonzero(owners[:, None] < owners)
+    best = _largest([each.ripples[:, first, second] for each in surveys], most)
+    return [(value, (waves[first[at]], waves[second[at]])) for value, at in best]
 
 
 def best_triples(surveys: Sequence[Survey], factors: int, most: int) -> list[tuple[float, tuple[int, ...]]]:

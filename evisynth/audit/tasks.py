@@ -29,6 +29,14 @@ class Workers:
         self._jobs, self._scheduler, self._progress = jobs or -1, scheduler, progress
         self._done = self._total = 0
 
+    @property
+    def are_remote(self) -> bool:
+        return self._scheduler is not None
+
+    def local(self) -> "Workers":
+        """Threads of this process, for steps too short to be worth sending away or counting."""
+        return Workers(self._jobs)
+
     def expect(self, tasks: int) -> None:
         """Announce the tasks of later batches, so that the bar does not run backwards."""
         self._total += tasks

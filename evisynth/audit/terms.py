@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from math import comb, log
 
 import numpy as np
@@ -10,10 +10,10 @@ import numpy as np
 from evisynth.audit.design import gather
 from evisynth.audit.encoding import Factor
 from evisynth.audit.logistic import gram
-from evisynth.audit.survey import Survey, best_pairs, best_triples
+from evisynth.audit.survey import RIPPLES, Survey, best_pairs, best_ripples, best_triples
 
 _MOST_TERMS, _MOST_CURVED, _MOST_PAIRS, _MOST_TRIPLES, _MOST_CUT = 32, 32, 24, 6, 5
-_FULLY_CURVED, _MOST_WAVY = 8, 6
+_FULLY_CURVED, _MOST_WAVY, _MOST_RIPPLES, _MOST_SURFACES = 8, 6, 8, 2
 _KNOTS, _WAVES = (0.1, 0.3, 0.5, 0.7, 0.9), (2, 3, 4, 5, 6)
 _FALSE_TERMS = {1: 0.15, 2: 0.08, 3: 0.02}  # expected among the terms of each order, where the truth has none
 _FAMILIAR = 6.0  # chi-squared for a further term in factors that have already earned one
@@ -47,8 +47,8 @@ class Basis:
         if piece.shape == "step":
             return (self.bins(piece.factor) > piece.at) * np.float32(2) - np.float32(1)
         if piece.shape == "wave":
-            heights = np.cos(np.pi * piece.at * factor.bin_ranks) * (3 / piece.at) ** 1.5
-            return heights.astype(np.float32).take(self.bins(piece.factor))
+            # Quicker waves are smaller, so that one penalty favours smooth curves.
+            return (factor.waves([piece.at])[0] * (3 / max(piece.at, 2)) ** 1.5).take(self.bins(piece.factor))
         if piece.factor not in self._values:
             self._values[piece.factor] = gather(factor.values, self._runs)
         values = self._values[piece.factor]
@@ -57,10 +57,10 @@ class Basis:
         return values * values - 1 if piece.shape == "square" else values
 
     def term(self, term: Term) -> np.ndarray:
-        product = self.piece(term[0])
+        values = self.piece(term[0])
         for piece in term[1:]:
-            product = product * self.piece(piece)
-        return product
+            values = values * self.piece(piece)
+        return values
 
     def after(self, inputs: np.ndarray, terms: Sequence[Term]) -> np.ndarray:
         """The inputs, with a further row for each term."""
@@ -87,6 +87,10 @@ def nominate(
                 for term in _with_steps(basis, members, scores, weights):
                     steps = sum(piece.shape == "step" for piece in term)
                     nominees.setdefault(term, hurdle + _PRICE_OF_A_CUT * steps)
+    hurdle = _hurdle(comb(count, 2) * len(RIPPLES) ** 2, 3)
+    for statistic, waves in best_ripples(surveys, basis.factors, _MOST_RIPPLES):
+        if worth * statistic > 0.8 * hurdle and max(halves for _, halves in waves) > 1:
+            nominees[tuple(Piece(factor, "wave", halves) for factor, halves in waves)] = hurdle
     return nominees
 
 
@@ -197,11 +201,20 @@ def select(
 
 def rounded_out(chosen: Sequence[Term], factors: Sequence[Factor]) -> tuple[list[Term], np.ndarray]:
     """The chosen terms, and for each factor that proved bent a square and some waves, which the evidence may shrink
-    to nothing. With them comes each term's block: a factor's waves share a penalty."""
+    to nothing. With them comes each term's block: a factor's waves share a penalty, as do the products of
+    two factors' waves."""
     bent = list(dict.fromkeys(term[0].factor for term in chosen if len(term) == 1))
     terms = list(dict.fromkeys([*chosen, *((Piece(factor, "square"),) for factor in bent)]))
     blocks = list(range(len(terms)))
-    for factor in [factor for factor in bent if len(factors[factor].bin_shares) > 2 * max(_WAVES)][:_MOST_WAVY]:
+    for factor in [factor for factor in bent if factors[factor].is_fine][:_MOST_WAVY]:
         blocks += [blocks[-1] + 1] * len(_WAVES)
         terms += [(Piece(factor, "wave", halves),) for halves in _WAVES]
+    rippled = dict.fromkeys(tuple(piece.factor for piece in term) for term in chosen if term[0].shape == "wave")
+    for first, second in list(rippled)[:_MOST_SURFACES]:
+        surface = [
+            (Piece(first, "wave", one), Piece(second, "wave", other)) for one, other in product((1, *_WAVES), repeat=2)
+        ]
+        surface = [term for term in surface if term not in chosen]
+        blocks += [blocks[-1] + 1] * len(surface)
+        terms += surface
     return terms, np.array(blocks, dtype=int)
