@@ -30,7 +30,7 @@ _WRITES = [
     "prisma --previous-studies 4 --previous-reports 5 --save",
     "audit cohort.csv --outcome outcome",
     "noise cohort.csv --outcome outcome",
-    "repeats cohort.csv --outcome outcome --repeat x=x1,x2",
+    "repeats cohort.csv --outcome outcome --repeat x=reading1,reading2",
     "remove sheet.csv",
     "remove first.csv",
 ]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from evisynth.synthesis.extraction.words import is_missing, metric_of
+from evisynth.synthesis.extraction.words import is_missing, metric_of, metric_within
 from evisynth.tabular.numbers import parse_number, tidy_number
 
 _LONGEST = 120
@@ -26,6 +26,7 @@ _SPREAD = re.compile(
     rf"(?:[(\[] ?|[,;] ?|(?=±|\+/?-|S[ED]))(?:±|\+/?-|(?P<kind>S[ED]) ?[:=]?)? ?(?P<size>{_NUMBER}) ?%? ?[)\]]?",
     re.IGNORECASE,
 )
+_BETWEEN_RESULTS = re.compile(r"[;,\n]\s*(?!(?:ci|s[ed])\b)(?=[a-z][a-z /_-]{0,30}1?\s?[=: ]\s?\.?\d)", re.IGNORECASE)
 _DIGITS = r"\d[\d ,.'’]*(?:[eE]\+?\d{1,2})?"
 _COUNT = re.compile(
     rf"(?:n ?= ?)?(?P<count>{_DIGITS}) ?(?:patients|participants|subjects|events|cases)? ?"
@@ -54,7 +55,7 @@ class Result:
 def _tidy(text: str) -> str:
     # Superscripts are footnote marks. Normalising would turn them into digits of the number.
     text = re.sub("[\u00aa\u00b2\u00b3\u00b9\u02b0-\u02e4\u1d2c-\u1dbf\u2070-\u207f]", "*", text)
-    text = " ".join(tidy_number(text).split())
+    text = re.sub(r"(?<=[)\]])[a-e]$", "*", " ".join(tidy_number(text).split()))
     if len(text) > _LONGEST:
         raise BadCell("is prose")
     return re.sub(r"(\.\d+),(?=\d*\.\d)", r"\1, ", text)  # in 0.82,0.93 the comma is no decimal mark
@@ -81,9 +82,13 @@ def parse_result(text: str, header: str = "") -> Result | None:
         raise BadCell("is not a result")
     result = Result(_number(match["value"]), bool(match["percent"]), metric, footnote=bool(match["footnote"]))
     rest = match["rest"]
+    if rest.endswith((")%", "]%")):
+        result, rest = replace(result, percent=True), rest[:-1]
     if not rest or (re.fullmatch(r"[(\[].*[)\]]", rest) and is_missing(rest[1:-1])):
         return result
-    if (interval := _INTERVAL.fullmatch(rest)) and re.search(r"(?i)[(\[]|c\.?i|confidence", rest):
+    interval = _INTERVAL.fullmatch(rest)
+    announced = re.search(r"(?i)(?<![a-z])ci\b|confidence", header) and re.match(r"[\d.]", rest) and " " in text
+    if interval and (announced or re.search(r"(?i)[(\[]|c\.?i|confidence", rest)):
         if interval["level"] not in (None, "95") or re.search(r"(?i)iqr|range|min.{1,4}max|(?!95)\d\d ?%", header):
             return replace(result, unused=True)
         return replace(result, low=_number(interval["low"]), high=_number(interval["high"]))
@@ -92,6 +97,27 @@ def parse_result(text: str, header: str = "") -> Result | None:
             return replace(result, se=_number(spread["size"]))
         return replace(result, unused=True)
     raise BadCell("is not one result" if re.search(r"\d", rest) else "is not a result")
+
+
+def listed_results(text: str) -> dict[str, str]:
+    """The part for each metric of a cell that lists several by name, else nothing. Other measures are passed over.
+
+    >>> listed_results("AUC: 0.81 (0.7, 0.9); Sens = 70%, PPV 0.4")
+    {'auroc': 'AUC: 0.81 (0.7, 0.9)', 'sensitivity': 'Sens = 70%'}
+    """
+    parts = _BETWEEN_RESULTS.split(text) if len(text) < 10 * _LONGEST else []
+    labels = [match["label"] if (match := _RESULT.match(part)) else None for part in parts]
+    # "Training AUC" is no other measure, but a result that would be lost.
+    if len(parts) < 2 or not all(label and (metric_of(label) or not metric_within(label)) for label in labels):
+        return {}
+    named = [(metric, part) for label, part in zip(labels, parts, strict=True) if (metric := metric_of(label or ""))]
+    if "specificity" in dict(named) and re.search(r"(?i)\bse\b", text):  # sensitivity, or a standard error?
+        return {}
+    return dict(named) if len(dict(named)) == len(named) else {}
+
+
+def first_result(text: str, header: str = "") -> Result | None:
+    return parse_result(next(iter(listed_results(text).values()), text), header)
 
 
 def parse_interval(text: str) -> tuple[float, float] | None:

@@ -50,7 +50,8 @@ class Columns:
         heading = words.heading_of(name)
         if heading and heading.metric and heading.role in ("ci", "se", "spread"):
             compound = any(re.search(r"\d.*[(\[±]", text) for text in self.sample[name])
-            if self.share(name, cells.parse_result) > 0.5 and (compound or heading.role == "ci"):
+            results = self.share(name, lambda text: cells.parse_result(text, name))
+            if results > 0.5 and (compound or heading.role == "ci"):
                 return Heading(heading.metric, None, heading.stage)
         return heading
 

@@ -10,6 +10,7 @@ from evisynth.tabular.text import header_key
 
 # The metrics that reviewers give an interval for, when they give one for only one of several.
 _MAIN_METRICS = ("auroc", "c_index")
+_OTHER_WORD = {"validation": "test", "test": "validation"}
 
 
 def role_for(columns: Columns, name: str, result: Block) -> str | None:
@@ -64,10 +65,14 @@ def add_counts(columns: Columns, mapping: Mapping, unwanted: set[str]) -> None:
     """Give `auroc_external` the counts of `n_external`, and so on."""
     used = mapping.used()
     staged = {known: name for name in columns.names if name not in used and (known := words.staged_field_of(name))}
+    stages = {columns.stage(result.header()) or "" for result in mapping.results}
     for result in mapping.results:
         stage = columns.stage(result.header()) or ""
         if stage == "internal" and ("n", stage) not in staged and ("n", "external") in staged:
             stage = "apparent"  # internal validation reuses the development sample
+        # Where only one held-out sample is reported, "validation" and "test" are two words for it.
+        if not any(named == stage for _, named in staged) and _OTHER_WORD.get(stage) not in stages:
+            stage = _OTHER_WORD.get(stage, stage)
         for field in COUNTS:
             if (field, stage) in staged and field not in unwanted:
                 result.columns[field] = (staged[field, stage],)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 
 from evisynth.errors import SynthError
 from evisynth.schema.vocabulary import METRICS, VALIDATIONS
@@ -72,7 +73,11 @@ def _proposed(columns: Columns, given: _Given) -> Mapping:
     has_results = mapping.results or any(field in METRICS and names for field, names in given)
     if value and value[0] not in mapping.used() and (names_metric or not has_results):
         mapping.results.append(Block({"value": value}))
-    readable = [each for each in mapping.results if not columns.is_prose(each.header(), cells.parse_result)]
+    readable = [
+        each
+        for each in mapping.results
+        if not columns.is_prose(each.header(), partial(cells.first_result, header=each.header()))
+    ]
     mapping.results = readable or mapping.results
     return mapping
 
@@ -101,7 +106,7 @@ def _holds_ratings(columns: Columns, name: str) -> bool:
 
 
 def _names_its_metric(text: str) -> bool:
-    result = cells.parse_result(text)
+    result = cells.first_result(text)
     return bool(result and result.metric)
 
 

@@ -13,7 +13,7 @@ from evisynth.synthesis.extraction.labels import unified
 from evisynth.synthesis.extraction.layout import Sheet
 from evisynth.synthesis.extraction.mapping import Block, Mapping
 from evisynth.synthesis.extraction.ratings import read_ratings
-from evisynth.synthesis.extraction.results import read_results
+from evisynth.synthesis.extraction.results import one_result_a_cell, read_results
 from evisynth.synthesis.extraction.slips import find_slips
 
 _STUDY_FIELDS = ("study", "year", "doi", "category")
@@ -44,7 +44,11 @@ def extract(sheet: Sheet, mapping: Mapping) -> Extraction:
     totals = study.index[reader.parsed(study, words.is_total).fillna(False).astype(bool)]
     rows = sheet.cells.index.difference(totals)
 
-    blocks = [_observations(reader, mapping, block, rows) for block in mapping.results or [Block({}, {})]]
+    blocks = [
+        _observations(reader, mapping, block, typed, is_listed=place > 0)
+        for block in mapping.results or [Block({}, {})]
+        for place, typed in enumerate(one_result_a_cell(reader, block, rows))
+    ]
     results = pd.concat(blocks).rename_axis("source_row").sort_index(kind="stable")
     ratings = read_ratings(reader, shared, rows)
     ratings["model"] = reader.text(shared, "model", ratings.index)
@@ -96,8 +100,11 @@ def _filled_down(sheet: Sheet, shared: Block) -> Sheet:
     return replace(sheet, spanned=spanned)
 
 
-def _observations(reader: FieldReader, mapping: Mapping, block: Block, rows: pd.Index) -> pd.DataFrame:
-    found = read_results(reader, mapping, block, rows)
+def _observations(
+    reader: FieldReader, mapping: Mapping, block: Block, typed: pd.Series, *, is_listed: bool
+) -> pd.DataFrame:
+    found = read_results(reader, mapping, block, typed)
+    found["unused"] |= is_listed  # the list may hold other measures, so it is also kept as typed
     rows = found.index
     for name in ("task", "category", "model", "modality", "note"):
         found[name] = reader.text(mapping.block_for(name, block), name, rows)

@@ -6,7 +6,7 @@ from evisynth.errors import did_you_mean
 from evisynth.schema.vocabulary import METRICS
 from evisynth.synthesis.extraction import cells
 from evisynth.synthesis.extraction.fields import FieldReader
-from evisynth.synthesis.extraction.mapping import Block, Mapping
+from evisynth.synthesis.extraction.mapping import UNCERTAINTY, Block, Mapping
 from evisynth.synthesis.extraction.words import is_missing, metric_of
 
 _SMALLEST_PERCENT = 10  # a column of numbers below this is mistyped, not in percent
@@ -14,10 +14,19 @@ _LARGEST_SE = 0.5  # of anything that lies on 0 to 1
 _LARGEST_FRACTION_SE = 0.1  # beside results in percent, a column of errors this small is itself not in percent
 
 
-def read_results(reader: FieldReader, mapping: Mapping, block: Block, rows: pd.Index) -> pd.DataFrame:
+def one_result_a_cell(reader: FieldReader, block: Block, rows: pd.Index) -> list[pd.Series]:
+    """The block's column of results, and after it a column for each metric that its cells list among others."""
+    typed = reader.typed(block, "value", rows)
+    if any(map(block.has, UNCERTAINTY)):  # nothing would say which result of a list they belong to
+        return [typed]
+    lists = reader.parsed(typed[typed.str.match("[A-Za-z]")], lambda text: cells.listed_results(text) or None).dropna()
+    parts = pd.DataFrame(lists.tolist(), index=lists.index, dtype="str")
+    return [typed.drop(lists.index), *(part.dropna().rename(typed.name) for _, part in parts.items())]
+
+
+def read_results(reader: FieldReader, mapping: Mapping, block: Block, typed: pd.Series) -> pd.DataFrame:
     """The rows that hold a result: metric, value, se, ci_low and ci_high, and the flags `unused` and `footnote`."""
     header = block.header()
-    typed = reader.typed(block, "value", rows)
     parsed = reader.parsed(typed, lambda text: cells.parse_result(text, header)).dropna()
     fields = list(cells.Result.__dataclass_fields__)
     found = pd.DataFrame([vars(result) for result in parsed], index=parsed.index, columns=fields)

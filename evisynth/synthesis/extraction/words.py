@@ -98,7 +98,7 @@ def heading_of(header: str) -> Heading | None:
         {word for kind, word in meanings if kind == each} for each in ("metrics", "roles", "stages")
     )
     roles = roles - {"ci"} or roles
-    stages = stages - {"validation"} or stages
+    stages = stages - {"validation", "test"} or stages - {"validation"} or stages
     if max(len(metrics), len(roles), len(stages)) > 1:
         return None
     return Heading(*(next(iter(found), None) for found in (metrics, roles, stages)))

@@ -22,6 +22,7 @@ from evisynth.synthesis.extraction.labels import likenesses
         "0.88, 95% CI: 0.82—0.93",
         "0.88 (95%CI [0.82, 0.93])†",
         "0·88 (0·82–0·93)",
+        "0.88 (0.82-0.93)a",
         "0.88²\n(0.82-0.93)",
     ],
 )

@@ -193,3 +193,33 @@ def test_any_sheet_gives_possible_results_or_a_plain_error(tmp_path_factory, row
         return
     assert sheet.results.value.between(0, 1).all()
     assert sheet.results.label.notna().all()
+
+
+def test_a_cell_that_lists_metrics_gives_each_and_is_kept(read):
+    sheet = read('Study,Results\nA,"AUC: 0.81 (0.7, 0.9); Sens = 70%, PPV 0.4"\nB,"Acc 0.6, AUC 0.9"\nC,F1=0.5\n')
+    assert values(sheet, "label", "metric", "value", "ci_high") == [
+        ("A", "auroc", 0.81, 0.9),
+        ("A", "sensitivity", 0.7, None),
+        ("B", "auroc", 0.9, None),
+        ("B", "accuracy", 0.6, None),
+        ("C", "f1", 0.5, None),
+    ]
+    assert "PPV 0.4" in sheet.kept.fields[0]
+
+
+@pytest.mark.parametrize(
+    "cell", ["AUC 0.9; AUC 0.8", "Acc 0.7; training AUC 0.9", "AUC 0.9; 0.8", "AUC 0.9, Se 0.4, Sp 0.9"]
+)
+def test_a_list_whose_results_cannot_be_told_apart_is_a_problem(read, cell):
+    assert len(read(f'Study,Performance\nA,"{cell}"\nB,AUC=0.7\n').problems) == 1
+
+
+def test_a_validation_sample_takes_the_test_count_only_where_they_are_one_sample(read):
+    assert values(read("Study,Validation AUC,Test n\nA,0.8,30\n"), "n") == [(30,)]
+    assert values(read("Study,Validation AUC,Test AUC,Test n\nA,0.8,0.7,30\n"), "n") == [(None,), (30,)]
+
+
+def test_an_interval_needs_no_brackets_under_a_header_that_announces_it(read):
+    sheet = read("Study,AUC (95% CI)\nA,0.85 0.80-0.90\nB,85.0 (80.0-90.0)%\nC,0.80-0.90\n")
+    assert values(sheet, "value", "ci_low", "ci_high") == [(0.85, 0.8, 0.9)] * 2
+    assert len(sheet.problems) == 1
