@@ -69,7 +69,7 @@ def cohort_options(
         def gathered(**arguments: Any) -> None:
             cohort = {name: arguments.pop(name) for name in (key, *_OPTIONS)}
             if not (cohort["recipe"] or (cohort["source"] and cohort[key]) or arguments.get(unless)):
-                raise click.UsageError("Give a FILE and --outcome COLUMN, or --recipe.")
+                raise click.UsageError("Give a FILE and --outcome COLUMN, or --recipe NAME|FILE.toml.")
             command(cohort=cohort, **arguments)
 
         decorated: Callable[..., None] = gathered

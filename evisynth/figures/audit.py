@@ -1,15 +1,19 @@
 """Figures of frontier audits. Each takes the rows of a view, in the order in which they are to be drawn."""
 
+import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
 from evisynth.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, SHADE, VERMILION, WIDTH, Chart
+from evisynth.figures.wording import written
 from evisynth.schema.vocabulary import MODEL_FAMILIES
 
 _BA = "Balanced accuracy"
-_ROW = 38
+_ROW = 44
+_LINE = 12  # the height of a line of a name
 _PANEL = {"width": 230, "height": 190}
 _MODEL_NAMES = {name: name.replace("_", " ") for name in MODEL_FAMILIES} | {"mlp": "MLP"}
 
@@ -30,12 +34,23 @@ def _base(frame: pd.DataFrame) -> alt.Chart:
 
 def _rows(field: str) -> alt.Y:
     # Sorting by a list of names would put users' text into a Vega expression.
-    return alt.Y(
-        f"{field}:N",
-        sort=alt.EncodingSortField("order", op="min"),
-        title=None,
-        axis=alt.Axis(ticks=False, labelPadding=6),
-    )
+    axis = alt.Axis(ticks=False, labels=False)  # `_beside` writes the names, which an axis could only cut short
+    return alt.Y(f"{field}:N", sort=alt.EncodingSortField("order", op="min"), title=None, axis=axis)
+
+
+def _shortened(name: str, longest: int) -> str:
+    """Without its middle, since the names of related audits differ at the end.
+
+    >>> _shortened("a long name of run 12", 12)
+    'a long…un 12'
+    """
+    return name if len(name) <= longest else f"{name[: longest // 2]}…{name[1 - longest + longest // 2 :]}"
+
+
+def _wrapped(name: str, width: int) -> list[str]:
+    """At most three lines."""
+    tries = (textwrap.wrap(_shortened(name, longest), width) for longest in range(3 * width, 0, -4))
+    return next(lines for lines in tries if len(lines) <= 3) or [""]
 
 
 def _scale(*values: pd.Series | Sequence[float], margin: float = 0.02) -> alt.Scale:
@@ -74,10 +89,17 @@ def _intervals(frame: pd.DataFrame, row: str, scale: alt.Scale) -> alt.Chart:
     return rule.encode(x=_x("frontier_low", scale), x2="frontier_high:Q", y=_rows(row))
 
 
-def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str]) -> alt.Chart:
-    """Text to the right of each row."""
-    label = _base(frame.assign(label=list(texts))).mark_text(align="left", dx=10)
-    return label.encode(x=alt.value(WIDTH), y=_rows(row), text="label:N", tooltip=alt.value(None))
+def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str], names: Sequence[str] = ()) -> alt.LayerChart:
+    """Each row's name to its left, and a text to its right."""
+
+    def side(labels: Sequence[list[str]], x: int, **placing: Any) -> alt.Chart:
+        rows = frame[[row]].assign(order=range(len(frame)), label=["\n".join(lines) for lines in labels])
+        rows["rise"] = [_LINE / 2 * (len(lines) - 1) for lines in labels]
+        text = alt.Chart(rows).mark_text(lineBreak="\n", lineHeight=_LINE, dy=alt.ExprRef("-datum.rise"), **placing)
+        return text.encode(x=alt.value(x), y=_rows(row), text="label:N")
+
+    left = side([_wrapped(name, 36) for name in names or frame[row]], 0, align="right", dx=-8)
+    return alt.LayerChart(layer=[left, side([text.split("\n") for text in texts], WIDTH, align="left", dx=10)])
 
 
 def _band(low: float, high: float, scale: alt.Scale) -> alt.Chart:
@@ -90,8 +112,16 @@ def _frontier_texts(frame: pd.DataFrame) -> list[str]:
     return [f"{frontier:.3f} ({low:.3f} to {high:.3f})" for frontier, low, high in values]
 
 
+def _cautions(audits: pd.DataFrame) -> list[str]:
+    """What a reader must know of each frontier, as the end of a line."""
+    plugin = audits["method"].map({"plugin": "; plug-in method"}).fillna("")
+    return list(audits["convergence"].map({"lower_bound": "; a lower bound"}).fillna("") + plugin)
+
+
 def _panel_title(text: str, subtitle: str | None = None) -> alt.Title:
-    return alt.Title(text, subtitle=subtitle or alt.Undefined, fontSize=12, frame="group", limit=WIDTH)
+    """Only the narrow panels have a subtitle."""
+    lines = _wrapped(text, 36 if subtitle else 76)
+    return alt.Title(lines, subtitle=subtitle or alt.Undefined, fontSize=12, frame="group")
 
 
 def frontier_chart(audits: pd.DataFrame, band: tuple[float, float], auroc_band: tuple[float, float]) -> Chart:
@@ -104,8 +134,8 @@ def frontier_chart(audits: pd.DataFrame, band: tuple[float, float], auroc_band: 
         "model_ba": ("Achieved by the named model", VERMILION, "triangle-down"),
     }
     texts = [
-        f"{text}: {verdict.replace('_', ' ')}"
-        for text, verdict in zip(_frontier_texts(audits), audits["verdict"], strict=True)
+        f"{text}{caution}\n{written(verdict)}"
+        for text, caution, verdict in zip(_frontier_texts(audits), _cautions(audits), audits["verdict"], strict=True)
     ]
     subtitle = (
         f"Grey: the literature's AUROC {auroc_band[0]:.2f} to {auroc_band[1]:.2f}, "
@@ -135,7 +165,10 @@ def gap_chart(audits: pd.DataFrame) -> Chart:
     bars = alt.Chart(long).mark_bar(height=20)
     bars = bars.encode(x=_x("start", scale), x2="end:Q", y=_rows("audit"), color=colour, tooltip=_tooltips(audits))
     gaps = audits[["gap", "gap_low", "gap_high", "model"]].to_numpy()
-    texts = [f"gap {gap:.3f} ({low:.3f} to {high:.3f}) for {_model(model)[:30]}" for gap, low, high, model in gaps]
+    texts = [
+        f"gap {gap:.3f} ({low:.3f} to {high:.3f}){caution}\nfor {_shortened(_model(model), 36)}"
+        for (gap, low, high, model), caution in zip(gaps, _cautions(audits), strict=True)
+    ]
     whiskers = _intervals(audits, "audit", scale).mark_rule(color=INK, strokeWidth=1.5)
     title = alt.Title("Learner gap and measurement frontier", subtitle="The line is the frontier's 95% interval")
     layers = alt.layer(bars, whiskers, _beside(audits, "audit", texts))
@@ -149,26 +182,24 @@ def _model(name: str) -> str:
 def underfit_chart(curves: pd.DataFrame) -> Chart:
     """`curves` also has each audit's `convergence` and `rise`."""
     panels = []
-    # One span for every panel, so that a flat curve looks flat.
-    spans = curves.groupby("audit")[["frontier", "achieved_ba"]].agg(["min", "max"])
-    half = max((spans.max(axis=1) - spans.min(axis=1)).max() / 2 + 0.004, 0.015)
     lines = {"frontier": "Plug-in frontier of these fits", "achieved_ba": "Achieved"}
     for name, curve in curves.groupby("audit", sort=False):
         long = pd.concat(curve.assign(line=label, value=curve[column]) for column, label in lines.items())
-        middle = (long["value"].min() + long["value"].max()) / 2
+        low, high = long["value"].min(), long["value"].max()
+        span = max(1.2 * (high - low), 0.05)  # wide enough for a flat curve to look flat
+        top = min((low + high + span) / 2, 1)
         last = curve.iloc[-1]
         subtitle = f"{last['convergence'].replace('_', ' ')}; last rise {last['rise']:+.4f}"
         share = alt.Axis(values=[0.25, 0.5, 0.75, 1], format=".0%")
-        panel = alt.Chart(long, title=_panel_title(str(name), subtitle)).mark_line(point=True)
+        panel = alt.Chart(long, title=_panel_title(str(name), subtitle)).mark_line(point={"size": 60})
         panels.append(
             panel.encode(
                 x=alt.X("fraction:Q", title="Share of the training rows", axis=share).scale(
                     domain=[0.2, 1.05], nice=False
                 ),
-                y=alt.Y("value:Q", title=_BA, axis=alt.Axis(tickCount=5)).scale(
-                    domain=[middle - half, middle + half], nice=False
-                ),
+                y=alt.Y("value:Q", title=_BA, axis=alt.Axis(tickCount=5)).scale(domain=[top - span, top], nice=False),
                 color=alt.Color("line:N", title=None).scale(domain=list(lines.values()), range=[BLUE, GREEN]),
+                shape=alt.Shape("line:N", title=None).scale(domain=list(lines.values()), range=["circle", "diamond"]),
                 tooltip=_tooltips(curve),
             ).properties(**_PANEL)
         )
@@ -185,7 +216,7 @@ def channels_chart(channels: pd.DataFrame) -> Chart:
         alt.layer(
             _intervals(rows, "channel", scale),
             _markers(rows, "channel", scale, kinds),
-            _beside(rows, "channel", _frontier_texts(rows)),
+            _beside(rows, "channel", _frontier_texts(rows), _channel_names(rows["channel"].tolist())),
         ).properties(width=WIDTH, height=alt.Step(_ROW), title=_panel_title(str(name)))
         for name, rows in channels.groupby("audit", sort=False)
     ]
@@ -193,22 +224,36 @@ def channels_chart(channels: pd.DataFrame) -> Chart:
     return alt.vconcat(*panels, title=alt.Title("Frontier of each channel", offset=14, subtitle=subtitle))
 
 
+def _channel_names(names: list[str]) -> list[str]:
+    """An audit has each channel, then with more than two all but each one, and last their union.
+
+    >>> _channel_names(["a", "b", "c", "a+b", "a+c", "b+c", "a+b+c"])[3:]
+    ['all but c', 'all but b', 'all but a', 'all together']
+    """
+    single = names[: len(names) // 2 if len(names) > 3 else 2]
+    unions = {"+".join(other for other in single if other != name): f"all but {name}" for name in single}
+    return [*single, *(unions.get(name, name) for name in names[len(single) : -1]), "all together"]
+
+
 def flips_chart(contrasts: pd.DataFrame) -> Chart:
     contrasts = contrasts.assign(
         number=[str(place) for place in range(1, len(contrasts) + 1)],
         contrast=[
-            f"{place}  {audit}: adding {added}"
+            f"{place}  {_shortened(audit, 36)}: adding {_shortened(added, 30)}"
             for place, (audit, added) in enumerate(contrasts[["audit", "added"]].to_numpy(), 1)
         ],
     )
     right = max(contrasts["auroc_gain_high"].max() * 1.15, 0.02)
     top = max(contrasts["flip_rate_high"].max() * 1.1, right)
     x = alt.X("auroc_gain:Q", title="AUROC gain", axis=alt.Axis(tickCount=6))
-    x = x.scale(domain=[min(0, contrasts["auroc_gain_low"].min() - 0.002), right], nice=False)
-    y = alt.Y("flip_rate:Q", title="Share of decisions that change", axis=alt.Axis(tickCount=6)).scale(domain=[0, top])
+    x = x.scale(domain=[min(0, contrasts["auroc_gain_low"].min() - 0.04 * right), right], nice=False)
+    y = alt.Y("flip_rate:Q", title="Share of decisions that change", axis=alt.Axis(tickCount=6)).scale(
+        domain=[-0.03 * top, top], nice=False
+    )
     audits = pd.factorize(contrasts["audit"])[0]
     colours = alt.Scale(domain=contrasts["contrast"].tolist(), range=[PALETTE[each % len(PALETTE)] for each in audits])
-    colour = alt.Color("contrast:N", scale=colours, title=None, legend=alt.Legend(orient="right", symbolLimit=0))
+    legend = alt.Legend(orient="right", symbolLimit=0, labelLimit=0, symbolSize=80)
+    colour = alt.Color("contrast:N", scale=colours, title=None, legend=legend)
     base = _base(contrasts)
     equal = alt.Chart(pd.DataFrame({"auroc_gain": [0, right], "flip_rate": [0, right]}))
     subtitle = "What each channel adds to the others, with paired 95% intervals. Dashed: the two are equal"
@@ -216,10 +261,11 @@ def flips_chart(contrasts: pd.DataFrame) -> Chart:
         equal.mark_line(color=GREY, strokeDash=[4, 4], strokeWidth=1).encode(x=x, y=y),
         base.mark_rule(color=GREY).encode(x="auroc_gain_low:Q", x2="auroc_gain_high:Q", y=y),
         base.mark_rule(color=GREY).encode(x=x, y="flip_rate_low:Q", y2="flip_rate_high:Q"),
-        base.mark_circle(size=80, opacity=1).encode(x=x, y=y, color=colour),
-        base.mark_text(dx=7, dy=-8, align="left").encode(x=x, y=y, text="number:N"),
+        base.mark_circle(size=200, opacity=1, color="white").encode(x=x, y=y),
+        base.mark_point(size=200, opacity=1, strokeWidth=2).encode(x=x, y=y, color=colour),
+        base.mark_text(fontSize=9).encode(x=x, y=y, text="number:N"),
     ).properties(
-        width=380, height=320, title=alt.Title("Gain in ranking against change in decisions", subtitle=subtitle)
+        width=440, height=380, title=alt.Title("Gain in ranking against change in decisions", subtitle=subtitle)
     )
 
 

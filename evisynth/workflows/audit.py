@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pandas as pd
 
 from evisynth.audit.cohort import Cohort
@@ -82,7 +83,11 @@ def save_audit(
 ) -> AuditResult:
     """Store a result, or the file that holds one, and return it under the name that it got."""
     if not isinstance(result, AuditResult):
-        result = _read_result(result)
+        text = read_text(result)
+        try:
+            return save_audit(store, AuditResult.from_json(text), name=name, category=category)
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError, duckdb.DatabaseError) as error:
+            raise SynthError(f"{result} is not an audit as `synth audit` saved it, so nothing was stored.") from error
     check_name(store, "audit", name)
     category = known_category(store, category) or result.category
     return _insert(store, replace(result, name=name or result.name, category=category))
@@ -138,11 +143,3 @@ def _write_new(result: AuditResult, folder: Path) -> Path:
         file.unlink()
         raise
     return file
-
-
-def _read_result(path: FilePath) -> AuditResult:
-    text = read_text(path)
-    try:
-        return AuditResult.from_json(text)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise SynthError(f"{path} is not an audit that `synth audit` saved.") from error

@@ -1,7 +1,7 @@
 """Loading a cohort from a file, a frame or a recipe."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ class CohortOptions:
     drop: Names = ()
     keep: Names = ()
     categorical: Names = ()
-    missing: Mapping[str, Any] = field(default_factory=dict)  # by column, the values that stand for "missing"
+    missing: Any = ()  # the values that stand for "missing": a dict by column, or a list for all columns
     channels: Mapping[str, Names] | None = None
     ignore_repeats: bool = False
     continuous: bool = False  # allow an outcome of many numbers
@@ -60,6 +60,8 @@ def load_cohorts(
         raise SynthError("Give a cohort's file, or --recipe.")
     if given.data is not None and (given.recipe is None or source is not None):
         raise SynthError("--data is the folder of a recipe's files. Give it with --recipe, and without a FILE.")
+    if given.sheet is not None and source is None:
+        raise SynthError('A recipe names its sheets itself, as sheet = "NAME" in a [[table]]. Leave out --sheet.')
     base = read_recipe(given.recipe) if given.recipe is not None else Recipe(_default_name(source))
     recipe, extra = _amended(base, given), _names(given.extra)
     events = [_event(name, base, given) for name in dict.fromkeys(outcomes)] or [_event(None, base, given)]
@@ -74,7 +76,7 @@ def load_cohorts(
     pa.default_memory_pool().release_unused()  # the file's text, which the fits that follow have no use for
     if events == [base.outcome]:
         cohorts = [_compared(cohorts[0], base)]
-    return [replace(cohort, name=given.name or cohort.name, category=base.category) for cohort in cohorts]
+    return [replace(cohort, name=str(given.name or cohort.name), category=base.category) for cohort in cohorts]
 
 
 def _several(given: Any) -> tuple[Any, ...]:
@@ -96,8 +98,12 @@ def _default_name(source: FilePath | pd.DataFrame | None) -> str:
 
 def _amended(recipe: Recipe, given: CohortOptions) -> Recipe:
     missing = dict(recipe.missing)
-    for column, codes in given.missing.items():
-        missing[column] = missing.get(column, ()) + _several(codes)
+    by_column = given.missing if isinstance(given.missing, Mapping) else {"*": given.missing}
+    for column, codes in by_column.items():
+        if _several(codes):
+            missing[str(column)] = missing.get(str(column), ()) + _several(codes)
+    if given.channels is not None and not isinstance(given.channels, Mapping):
+        raise SynthError('Give the channels by name, as {"history": ["age", "sex"], "blood": ["crp"]}.')
     channels = {str(name): _names(columns) for name, columns in (given.channels or {}).items()}
     if both := set(_names(given.drop)) & set(_names(given.keep)):
         raise SynthError(f'"{min(both)}" is given to both --drop and --keep. Choose one.')
@@ -128,6 +134,8 @@ def _read(source: FilePath | pd.DataFrame | None, recipe: Recipe, given: CohortO
         return assemble(recipe, given.data, named)
     if isinstance(source, pd.DataFrame):
         return frame_source(source, "The frame")
+    if Path(source).suffix.lower() == ".toml":
+        raise SynthError(f"{source} is a recipe, not a table. Give it with --recipe.")
     return read_source(source, sheet=given.sheet, expected=named)
 
 

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evisynth.audit.result import AuditResult
-from evisynth.errors import SynthError
+from evisynth.audit.settings import Settings
+from evisynth.errors import SynthError, did_you_mean
 from evisynth.workflows.audit import Progress, run, split_options
 from evisynth.workflows.cohorts import load_cohort
 
+_READING = ("name", "positive", "drop", "keep", "categorical", "missing", "ignore_repeats")
 _ARGUMENT_OF = {"group": "groups", "ignore-repeats": "ignore_repeats=True", "channel": "channels"}
 
 
@@ -66,6 +69,12 @@ def audit_frontier(
     >>> bool(abs(result.frontier - 0.841) < 0.03)
     True
     """
+    known = [*(each.name for each in fields(Settings)), *_READING]
+    for name in options.keys() - known:
+        hint = did_you_mean(name, [*known, "groups", "channels", "predictions"])
+        raise SynthError(f'audit_frontier has no option "{name}".{hint}')
+    if y is None:
+        raise SynthError("y must hold the outcome of each row, or name the column of X that does.")
     settings, reading = split_options({**options, "seed": seed})
     frame = _as_frame(X)
     columns = {
@@ -107,6 +116,8 @@ def _attach(frame: pd.DataFrame, values: Any, argument: str, has_index: bool) ->
         return values
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data.astype(object))
     if not isinstance(values, pd.Series):
         values = np.asarray(values, dtype=object if isinstance(values, list) else None)
         values = values[:, 0] if values.shape[1:] == (1,) else values

@@ -105,6 +105,28 @@ def test_a_result_that_cannot_be_stored_is_saved_and_loads_later(synth, store, a
     [stored] = synth.rows("sql", "from audits")
     assert [stored[column] for column in ("category", *MEASURES)] == ["Stroke", *numbers(result)]
     assert "not an audit" in synth("audit", "--load", "ward.csv", status=1).stderr
+    edited = store.path.with_name("edited.json")
+    edited.write_text(json.dumps(json.loads(result.to_json()) | {"frontier": "high"}))
+    assert "not an audit" in synth("audit", "--load", edited, status=1).stderr
+    assert len(store.frame("from audits")) == 1
+
+
+def test_no_cell_of_a_patient_reaches_the_output_or_the_store(synth, store, frame):
+    rows = range(len(frame))
+    private = {
+        "name": [f"Madeup{row} Person" for row in rows],
+        "note": [f"Madeup{row} was seen on the ward" for row in rows],
+        "weight": ["70 Madeupunit", *(str(60 + row % 40) for row in rows[1:])],
+        "died": ["Madeup moved away", *frame["died"][1:]],
+        "\x1b[31mplace": ["Madeuptown", *frame["ward"][1:]],
+    }
+    frame.assign(**private).to_csv("ward.csv", index=False)
+    output = synth("audit", "ward.csv", "--outcome", "died", "--positive", "yes").output
+    tables = store.frame("select table_name from duckdb_tables()")["table_name"]
+    stored = "".join(store.frame(f"from {table}").to_csv() for table in tables)
+    assert "an identifier: name" in stored
+    assert "madeup" not in (output + stored).lower()
+    assert "\x1b" not in output
 
 
 def test_the_context_compares_the_auroc_with_each_range_of_its_own_metric(synth, store, result):
@@ -131,6 +153,10 @@ def test_arrays_are_matched_by_position_and_a_reordered_index_is_refused(frame):
         audit_frontier(X, y[:10].to_numpy())
     with pytest.raises(SynthError, match="with drop=, or use keep="):
         audit_frontier(X.assign(copy=y), y)
+    with pytest.raises(SynthError, match=r'no option "group". Did you mean "groups"'):
+        audit_frontier(X, y, group=np.arange(800))
+    with pytest.raises(SynthError, match="one class only"):
+        audit_frontier(X, np.ma.masked_equal(y.to_numpy(), True))
     assert list(X) == ["first", "second"]
 
 

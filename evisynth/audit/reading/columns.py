@@ -55,7 +55,8 @@ def read_features(cells: Cells, *, categorical: bool = False) -> list[Column]:
 
 def _number_pairs(cells: Cells, pattern: str) -> np.ndarray | None:
     """The pattern's two numbers for each value, if the column is made of many such values."""
-    if not cells.is_text or sum(bool(re.match(pattern, each)) for each in cells.values.head(2 * MEASURED)) < MEASURED:
+    sample = cells.values.array[: 2 * MEASURED].tolist() if cells.is_text else []
+    if sum(bool(re.match(pattern, each)) for each in sample) < MEASURED:
         return None
     return cells.text.astype(object).str.extract(pattern).to_numpy(dtype=float)
 

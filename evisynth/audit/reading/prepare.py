@@ -45,6 +45,7 @@ def prepare(
 
     rows = _patient_rows(source, roles.outcome, notes)
     _check_header(source, roles.outcome, rows)
+    notes += _unused_codes(source, recipe)
     for condition in recipe.filters:
         name = source.column(condition.column, "a filter")
         kept = kept_by(condition, source.cells(name, roles.missing.get(name, ())))
@@ -125,6 +126,16 @@ def _check_header(source: Source, outcome: str, rows: np.ndarray) -> None:
         return
     if isinstance(column.dtype, pd.StringDtype) and ((column == outcome) & rows).any():
         raise SynthError(f"{source.name} seems to have no header. Give it a first row that names the columns.")
+
+
+def _unused_codes(source: Source, recipe: Recipe) -> list[str]:
+    """`--missing smoker=7,9` names one value, with a decimal comma, and the user may have meant two."""
+    return [
+        f'No cell of "{names}" is "{code}". To name several missing values, give each its own --missing.'
+        for names, codes in recipe.missing.items()
+        for code in codes
+        if "," in str(code) and not any(source.cells(name).among([code]).any() for name in source.columns([names], ""))
+    ]
 
 
 def _some(rows: pd.Index) -> str:

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from evisynth.audit.reading.cells import Cells, fold, quoted
 from evisynth.audit.reading.words import NOTHING
@@ -13,7 +15,8 @@ from evisynth.tabular.numbers import parse_numbers
 MEASURED = 15  # distinct numbers that make a column a measurement, whatever share of it is text
 _FEW = 0.1  # share of cells up to which other text, or another unit, is a slip
 _MOST_UNITS = 4
-_SAMPLE = 200
+_SAMPLE = 100
+_BLANKS = pa.array(["", "NA", "?"])
 _LIMITS = ["<", ">", "<=", ">=", "≤", "≥"]
 _START = "[<>≤≥~$€£(]? ?=? ?[-+−]?[$€£]?[.,]?[0-9]"
 _QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?[+%$€£]| ?°?[^\W\d][^ ]*(?: old)?)?$"
@@ -29,6 +32,8 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
         numbers = cells.values.to_numpy(dtype=float, na_value=np.nan)
         infinite = np.isinf(numbers)
         return np.where(infinite, np.nan, numbers), odd_cells(cells, infinite)
+    if (plain := _plain_numbers(cells)) is not None:
+        return plain, []
     numbers = parse_numbers(cells.values, decimal=cells.decimal).to_numpy(copy=True)
     odd = np.isnan(numbers)
     if odd.any():
@@ -51,11 +56,24 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
     return None, [f"{1 - share:.0%} of its cells are numbers; name the others with --missing to read it as a number"]
 
 
+def _plain_numbers(cells: Cells) -> np.ndarray | None:
+    """The quick way, for a column as programs write it: finite numbers with a decimal point, and blanks."""
+    if cells.decimal == ",":
+        return None
+    text = pa.array(cells.values)
+    try:
+        cast = compute.if_else(compute.is_in(text, _BLANKS), None, text).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    numbers = np.array(cast.to_numpy(zero_copy_only=False))
+    return numbers if 0 < np.isfinite(numbers).sum() == len(cast) - cast.null_count else None
+
+
 def points_mark_thousands(cells: Cells, commas_elsewhere: bool) -> bool:
     """Whether `1.250` is a count. Decimals are either padded with zeros or not, so it cannot stand beside `950`."""
     if not cells.is_text:
         return False
-    pointed = [text for text in cells.values.head(_SAMPLE).tolist() if "." in text[1:]]
+    pointed = [text for text in cells.values.array[:_SAMPLE].tolist() if "." in text[1:]]
     if len(pointed) < MEASURED or not all(map(_POINTED.fullmatch, pointed)):
         return False
     grouped = cells.values.str.fullmatch(_POINTED.pattern)

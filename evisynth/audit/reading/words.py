@@ -9,6 +9,9 @@ from evisynth.tabular.text import header_key
 
 _WORDS = tomllib.loads((DATA / "cohort_words.toml").read_text(encoding="utf-8"))
 _HEADER = {kind: set(words) for kind, words in _WORDS["header"].items()}
+_PERSON_NUMBERS = {person + number for person in _HEADER["person"] for number in _HEADER["number"]}
+_PERSON_NUMBERS |= {"id" + person for person in _HEADER["person"]}
+_RECORD_NUMBERS = {record + number for record in _HEADER["record"] for number in _HEADER["number"]}
 
 MISSING = frozenset(_WORDS["missing"])
 UNRECORDED = MISSING | frozenset(_WORDS["unrecorded"])
@@ -44,16 +47,12 @@ def names_a_person(header: str) -> bool:
     key, parts = header_key(header), _parts(header)
     if key in _HEADER["person_alone"] or (key in _HEADER["person"] and key != "pt"):  # PT is a clotting time
         return True
-    pairs = ((person, number) for person in _HEADER["person"] for number in _HEADER["number"])
-    return any(
-        key == person + number or key == "id" + person or parts[-2:] == [person, number] for person, number in pairs
-    )
+    return key in _PERSON_NUMBERS or "".join(parts[-2:]) in _PERSON_NUMBERS
 
 
 def names_an_identifier(header: str) -> bool:
     parts = _parts(header)
-    whole = (thing + number for thing in _HEADER["record"] for number in _HEADER["number"])
-    return bool({parts[0], parts[-1]} & _HEADER["identifier"]) or "".join(parts) in whole
+    return bool({parts[0], parts[-1]} & _HEADER["identifier"]) or "".join(parts) in _RECORD_NUMBERS
 
 
 def names_a_setting(header: str) -> bool:

@@ -32,6 +32,18 @@ def days(*dates):
         (["1.5", "(2.5)", "3.5-", "-$4"], "number", [1.5, -2.5, -3.5, -4]),
         (["1,25", "2,500", "<0,500"], "number", [1.25, 2.5, 0.125]),
         ([f"{hour}:30" for hour in range(24)], "number", np.arange(24) + 0.5),
+        (["4.1", "6.5 H", "2.0 L", "7.2*", "8 (H)"], "number", [4.1, 6.5, 2, 7.2, 8]),
+        (["54 years old", "61 years old"], "number", [54, 61]),
+        (["12", "30", "-9"], "number", [12, 30, NAN]),
+        (
+            ["1", "2", "inf", "NA"] * 9 + [str(each) for each in range(3, 20)],
+            "number",
+            [1, 2, NAN, NAN] * 9 + [*range(3, 20)],
+        ),
+        ([20200113, 19991231, None], "date", [*days("2020-01-13", "1999-12-31"), NAN]),
+        ([20200113, 20201301], "number", [20200113, 20201301]),
+        (["2020-01", "2019-12"], "date", days("2020-01-01", "2019-12-01")),
+        (["Jan-20", "Dec-19", "03/2021"], "date", days("2020-01-01", "2019-12-01", "2021-03-01")),
         (["12%", "7.5 %"], "number", [12, 7.5]),
         (["12%", "0.5"], "number", [0.12, 0.5]),
         (["$1,200.50", "$80"], "number", [1200.5, 80]),
@@ -101,6 +113,25 @@ def test_blood_pressures_become_two_numbers():
     )
     assert (systolic.feature, systolic.data.tolist()) == ("bp [1]", list(range(100, 120)))
     assert (diastolic.feature, diastolic.data.tolist()) == ("bp [2]", list(range(60, 80)))
+
+
+def test_a_word_after_one_patients_number_is_not_repeated():
+    assert read(["4", "5", "6 Madeupname"]).note == "the unit [rare text] was taken off"
+
+
+@given(st.lists(st.sampled_from(["7", "007", "7.0", " a  b", "A B", "Ａ", "1e+05", "", "?", "0"]), min_size=1))
+def test_a_column_of_many_values_compares_them_as_one_of_few_does(texts):
+    many = Cells.of(pd.Series([*texts, *(f"p{row}" for row in range(1500))], name="x"))
+    few = Cells.of(pd.Series(texts, name="x"))
+    assert many.keys.tolist()[: len(few.values)] == few.keys.tolist()
+    assert many.among([7, "a b"]).sum() == len(set(texts) & {"7", "007", "7.0", " a  b", "A B"})
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False, min_value=-8, max_value=900), min_size=1))
+def test_numbers_survive_either_decimal_mark(numbers):
+    for mark in ".,":
+        typed = [repr(number).replace(".", mark) for number in numbers]
+        assert read(typed, decimal=mark).data.tolist() == numbers
 
 
 def test_a_measurement_in_two_units_is_refused():

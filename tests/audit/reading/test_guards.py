@@ -38,7 +38,14 @@ def test_an_identifier_is_left_out_and_named(ward, rng, name, make):
 
 @pytest.mark.parametrize(
     ("name", "spell"),
-    [("patient_nbr", int), ("subject", "S{}".format), ("ref", "K-{:05}".format), ("x", lambda person: person + 1)],
+    [
+        ("patient_nbr", int),
+        ("subject", "S{}".format),
+        ("ref", "K-{:05}".format),
+        ("x", lambda person: person + 1),
+        ("caseid", lambda person: 7 * person),
+        ("Patientennummer", int),
+    ],
 )
 def test_a_repeated_identifier_stops_the_audit_until_it_is_the_group(visits, name, spell):
     frame = visits.drop(columns="person").assign(**{name: visits["person"].map(spell)})
@@ -60,6 +67,19 @@ def test_dropping_the_patient_or_grouping_by_the_visit_does_not_get_round_the_gu
     ]:
         with pytest.raises(SynthError, match='--group "person"'):
             load(hidden, **options)
+    with pytest.raises(SynthError, match='--group "index"'):
+        load(visits.drop(columns="person").set_axis(visits["person"].map("P{}".format).to_numpy()))
+
+
+def test_a_missing_code_for_all_columns_does_not_split_the_patient_with_that_number(ward):
+    assert load(ward.assign(person=np.arange(600) // 3), group="person", missing=[99]).units == 200
+
+
+def test_the_parts_of_a_composite_outcome_are_a_leak_together(ward, rng):
+    which = np.where(ward["y"], rng.integers(3, size=600), -1)
+    frame = ward.assign(infarct=which == 0, stroke=which == 1, death=which == 2)
+    with pytest.raises(SynthError, match='"infarct", "stroke", "death": between them, 100% of events'):
+        load(frame)
 
 
 def test_a_group_is_one_whatever_its_spelling_and_a_missing_one_stands_alone(ward):
@@ -75,6 +95,8 @@ def test_ordinary_codes_and_measurements_trip_nothing(ward, rng):
         platelets=rng.integers(150_000, 450_000, 600),
         birth_year=2020 - ward["age"],
         age_band=ward["age"] // 10,
+        hospital_id=rng.integers(40, size=600),
+        admitted=np.sort(20200100 + 100 * rng.integers(12, size=600) + rng.integers(1, 29, 600)),
         day=rng.integers(1, 366, 600),
         PT=rng.integers(10, 45, 600),
         patient_age=ward["age"] + 1,

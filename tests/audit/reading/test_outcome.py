@@ -52,6 +52,7 @@ def test_rows_without_an_outcome_are_counted_and_are_not_non_events(ward, absent
         (["a", "b", "c"] * 200, {}, r'"c" \(200 rows\).*needs two values'),
         (["a", "b"] * 300, {"positive": "z"}, 'is never "z"'),
         (np.arange(600) / 7, {}, "600 different values.*at_least"),
+        (["yes", ""] * 300, {}, "300 blanks.*present = true"),
         ([None] * 600, {}, "No row has a value"),
     ],
 )
@@ -70,6 +71,18 @@ def test_a_column_of_names_given_as_the_outcome_is_not_printed(ward):
     with pytest.raises(SynthError) as error:
         load_cohort(ward.assign(y=[f"Made Up {row}" for row in range(600)]), outcome="y")
     assert "Made Up" not in str(error.value)
+
+
+def test_a_note_about_one_patient_in_the_outcome_is_not_repeated(ward):
+    typed = ["Made Up moved abroad", *ward["y"].map({1: "yes", 0: "no"})[1:]]
+    summary = " ".join(load_cohort(ward.assign(y=typed), outcome="y", positive="yes").summary())
+    assert "[rare text] (1 row)" in summary
+    assert "Made Up" not in summary
+
+
+def test_a_code_for_missing_is_no_third_class(ward):
+    cohort = load_cohort(ward.assign(y=[-999] * 7 + ward["y"].tolist()[7:]), outcome="y", positive=1)
+    assert cohort.outcome.tolist() == ward["y"][7:].tolist()
 
 
 def test_several_outcomes_are_no_features_of_each_other(ward):
