@@ -66,8 +66,7 @@ def score(world, n, seed, published):
         "published": abs(published(features, outcome, groups) - truth) if published else np.nan,
         "coverage": result.frontier_low - 1e-9 <= truth <= result.frontier_high,
         "width": result.frontier_high - result.frontier_low,
-        "floor": result.floor,
-        "verdict": result.verdict,
+        **{name: getattr(result, name) for name in ("floor", "verdict", "model_ba", "gap_low", "gap_high")},
     }
 
 
@@ -75,6 +74,19 @@ def markdown(table):
     table = table.reset_index()
     rows = [[f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in row] for row in table.to_numpy(object)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [list(table), ["---"] * table.shape[1], *rows]) + "\n"
+
+
+def report(scores):
+    cell = [scores["world"], scores["n"]]
+    # The model's true balanced accuracy is taken to be its mean over the seeds.
+    gap = scores["truth"] - scores["model_ba"].groupby(cell).transform("mean")
+    scores = scores.assign(gap_coverage=gap.between(scores["gap_low"], scores["gap_high"]))
+    measures = ["bias", "error", "published", "coverage", "width"]
+    verdicts = pd.crosstab(cell, scores["verdict"]).astype(str)
+    print(markdown(scores.groupby(cell, sort=False)[["truth", *measures]].mean().join(verdicts)))
+    pooled = pd.concat([scores, scores.assign(n="all")]).groupby("n", sort=False)
+    pooled = pooled[[*measures, "gap_coverage", "floor"]].mean()
+    print(markdown(pooled.assign(ratio=pooled["error"] / pooled["published"])))
 
 
 def main():
@@ -92,11 +104,7 @@ def main():
     runs = (delayed(score)(world, n, seed, published) for world, n in CELLS[arguments.worlds] for seed in seeds)
     scores = pd.DataFrame(Parallel(arguments.jobs)(runs))
 
-    measures = ["bias", "error", "published", "coverage", "width", "floor"]
-    print(markdown(scores.groupby(["world", "n"], sort=False)[["truth", *measures]].mean()))
-    pooled = pd.concat([scores, scores.assign(n="all")]).groupby("n", sort=False)[measures].mean()
-    print(markdown(pooled.assign(ratio=pooled["error"] / pooled["published"])))
-    print(markdown(pd.crosstab([scores["world"], scores["n"]], scores["verdict"])))
+    report(scores)
 
 
 if __name__ == "__main__":

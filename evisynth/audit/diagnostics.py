@@ -20,7 +20,9 @@ def gap(estimate: Estimate, model: Scored) -> Interval:
     shown = model.sample.mean(estimate.posterior.correct - model.correct)
     noise = paired(model.sample, 0.0, estimate.contributions - model.correct).high
     missed = shown + estimate.allowance + float(np.hypot(noise, estimate.unseen))
-    return Interval(value, min(value, shown) - noise, max(missed, value + noise / 2))
+    # Where the method bounds what it missed, that bound already holds the noise.
+    beyond = noise / 2 if estimate.unseen else noise
+    return Interval(value, min(value, shown) - noise, max(missed, value + beyond))
 
 
 def beats(model: Scored, estimate: Estimate) -> bool:

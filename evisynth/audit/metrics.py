@@ -28,6 +28,13 @@ class Sample:
         return len(self.outcome) if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
 
     @property
+    def rarer_units(self) -> int:
+        """Units with the outcome that fewer units have."""
+        if self.groups is None:
+            return int(self.counts.min())
+        return min(int(np.count_nonzero(np.bincount(self.groups[self.outcome == label]))) for label in (0, 1))
+
+    @property
     def critical(self) -> float:
         """Standard errors to each side of a 95% interval; above 1.96 where units are few."""
         return float(stdtrit(self.units - 1, 0.975))

@@ -39,7 +39,7 @@ def run_audit(cohort: Cohort, settings: Settings | None = None, progress: Progre
         model_ba=learners[model].scored.achieved_ba,
         gap=gaps[model],
         rise=diagnostics.last_rise(estimate),
-        rarer=int(layout.sample.counts.min()),
+        rarer=layout.sample.rarer_units,
         searched=estimate.searched,
         beaten_by=max(better, key=better.__getitem__, default=None),
         beaten_at=max(better.values(), default=0.0),

@@ -16,6 +16,7 @@ from evisynth.audit.encoding import BINS, Factor
 from evisynth.audit.logistic import PLAIN, Ridge, fit_ridge, prior_log_odds
 
 MOST_FOR_TRIPLES = 256  # factors; they make 2.8 million triples
+_MOST_FOR_PAIRS = 2500  # factors; they make 3.1 million pairs
 RIPPLES, _MOST_FOR_RIPPLES = (1, 2, 3, 4), 100  # half-waves; factors
 MOST_INPUTS = 600  # of a linear model; of more, each fit keeps the strongest
 _WORK_FOR_TRIPLES, _ROWS_FOR_TRIPLES = 1.5e8, 2000
@@ -55,8 +56,10 @@ def survey_fold(design: Design, layout: Layout, fold: int) -> Survey:
         if not factor.is_binary:
             bins[:, index] = [np.bincount(codes, weights, BINS) for weights in (residuals, squares)]
     scores = ranks * residuals
-    upper = np.triu_indices(len(ranks), 1)
-    pairs = np.array([(scores @ ranks.T)[upper], (scores**2 @ (ranks**2).T)[upper]])
+    pairs = np.zeros((2, 0), dtype=np.float32)
+    if len(ranks) <= _MOST_FOR_PAIRS:
+        upper = _pair_members(len(ranks))
+        pairs = np.array([(scores @ ranks.T)[upper], (scores**2 @ (ranks**2).T)[upper]])
     groups = layout.sample.groups
     ripples, triples = _ripples(design.factors, run, residuals), _triples(ranks, residuals)
     return Survey(ridge, bins, pairs, ripples, triples, _clustered(scores, None if groups is None else groups[run]))
@@ -112,6 +115,8 @@ def row_worth(surveys: Sequence[Survey]) -> float:
 
 def best_pairs(surveys: Sequence[Survey], factors: int, most: int) -> list[tuple[float, tuple[int, ...]]]:
     """The pairs of factors with the largest chi-squared, each after that statistic."""
+    if factors > _MOST_FOR_PAIRS:
+        return []
     first, second = _pair_members(factors)
     return [
         (value, (int(first[at]), int(second[at]))) for value, at in _largest([each.pairs for each in surveys], most)

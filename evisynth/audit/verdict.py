@@ -8,7 +8,7 @@ NO_SIGNAL_BELOW = 0.55
 GAP_MARGIN = 0.02  # balanced accuracy; a smaller gap is of no practical size
 RISE_MARGIN = 0.01
 CLEAR_RISE = 0.002  # a smaller one does not count, however precise
-FEWEST_FOR_MEASUREMENT = 200  # rows of the rarer class; with fewer, the search for interactions has no power
+FEWEST_FOR_MEASUREMENT = 200  # units of the rarer class; with fewer, the search for interactions has no power
 
 _IN_WORDS = {
     "logistic_regression": "logistic regression",
@@ -66,7 +66,7 @@ def decide(evidence: Evidence) -> tuple[str, str]:
 def _doubt(evidence: Evidence) -> str:
     """Why the audit cannot say that the columns are exhausted, or nothing where it can."""
     if evidence.rarer < FEWEST_FOR_MEASUREMENT:
-        return f"{evidence.rarer:,} rows of the rarer outcome are too few to rule out a better model"
+        return f"{evidence.rarer:,} independent cases of the rarer outcome are too few to rule out a better model"
     if evidence.gap.high >= GAP_MARGIN:
         return f"the gap could be anything from {max(0.0, evidence.gap.low):.3f} to {evidence.gap.high:.3f}"
     if evidence.rise.high >= RISE_MARGIN:
