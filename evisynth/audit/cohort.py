@@ -1,6 +1,7 @@
 """A cohort that is ready to audit, with the account of how it was read."""
 
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,7 @@ class Cohort:
     predictions_name: str | None = None
     data_hash: str = ""
     source: str = ""
+    files: tuple[Path, ...] = ()  # those that it was read from
     outcome_name: str = "outcome"
     positive: str | None = None
     group_name: str | None = None

@@ -104,8 +104,13 @@ def _report(result: AuditResult, show: Printer) -> None:
         ("gap", audit["gap"], _interval(audit, "gap"), "what a better learner could add"),
         ("achieved_ba", audit["achieved_ba"], "", "what the audit's own learner reaches"),
         ("auroc", audit["auroc"], "", "its AUROC"),
-        ("floor", audit["floor"], "", "signal found in shuffled outcomes"),
-        ("rise", audit["rise"], _interval(audit, "rise"), f"from the last quarter of the rows: {audit['convergence']}"),
+        ("floor", round(audit["floor"], 4), "", "signal found in shuffled outcomes"),
+        (
+            "rise",
+            round(audit["rise"], 4),
+            _interval(audit, "rise"),
+            f"from the last quarter of the rows: {audit['convergence']}",
+        ),
     ]
     if pd.notna(audit["bootstrap_low"]):
         evidence.insert(1, ("bootstrap", None, _interval(audit, "bootstrap"), "the frontier over resampled cohorts"))

@@ -21,7 +21,7 @@ from evisynth.db.store import Store
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.tabular.files import FilePath, read_text
 from evisynth.tabular.text import header_key
-from evisynth.workflows.cohorts import load_cohort
+from evisynth.workflows.cohorts import for_the_record, load_cohort
 from evisynth.workflows.naming import check_name, unique_name
 
 Progress = Callable[[int, int], None]
@@ -55,8 +55,7 @@ def audit_cohort(
     category = known_category(store, category)
     cohort = load_cohort(source, **reading)
     category = category or known_category(store, cohort.category)
-    if on_read:
-        on_read(cohort)
+    cohort = for_the_record(cohort, store, on_read)
     result = replace(run(cohort, settings, progress), name=name or cohort.name, category=category)
     try:
         return _insert(store, result)
@@ -74,8 +73,7 @@ def split_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
 def run(cohort: Cohort, settings: Settings, progress: Progress | None = None) -> AuditResult:
     from evisynth.audit.run import run_audit  # the learners take a while to import, and a refusal should not wait
 
-    # The whole account goes with the result, so that the store says which columns were left out, and why.
-    return run_audit(replace(cohort, notes=tuple(cohort.summary()[1:])), settings, progress=progress)
+    return run_audit(cohort, settings, progress=progress)
 
 
 def save_audit(

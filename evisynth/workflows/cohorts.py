@@ -1,9 +1,9 @@
 """Loading a cohort from a file, a frame or a recipe."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +17,9 @@ from evisynth.audit.reading.source import Source, frame_source, read_source
 from evisynth.errors import SynthError
 from evisynth.tabular.files import FilePath
 from evisynth.tabular.text import header_key
+
+if TYPE_CHECKING:
+    from evisynth.db.store import Store
 
 Names = str | Iterable[str]
 
@@ -76,7 +79,23 @@ def load_cohorts(
     pa.default_memory_pool().release_unused()  # the file's text, which the fits that follow have no use for
     if events == [base.outcome]:
         cohorts = [_compared(cohorts[0], base)]
-    return [replace(cohort, name=str(given.name or cohort.name), category=base.category) for cohort in cohorts]
+    own = () if given.recipe is None or base.folder is None else (Path(given.recipe),)
+    return [
+        replace(cohort, name=str(given.name or cohort.name), category=base.category, files=own + cohort.files)
+        for cohort in cohorts
+    ]
+
+
+def for_the_record(cohort: Cohort, store: "Store | None", on_read: Callable[[Cohort], None] | None = None) -> Cohort:
+    """Show the cohort to `on_read`, and give it what any kind of audit stores about it.
+
+    Its notes become the whole account of the reading. Its source becomes its files, one a line and relative to the
+    store, so that no output replaces them.
+    """
+    if on_read:
+        on_read(cohort)
+    source = "\n".join(map(store.relative, cohort.files)) if store else ""
+    return replace(cohort, notes=tuple(cohort.summary()[1:]), source=source or cohort.source)
 
 
 def _several(given: Any) -> tuple[Any, ...]:

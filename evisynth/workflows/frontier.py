@@ -12,7 +12,7 @@ from evisynth.audit.result import AuditResult
 from evisynth.audit.settings import Settings
 from evisynth.errors import SynthError, did_you_mean
 from evisynth.workflows.audit import Progress, run, split_options
-from evisynth.workflows.cohorts import load_cohort
+from evisynth.workflows.cohorts import for_the_record, load_cohort
 
 _READING = ("name", "positive", "drop", "keep", "categorical", "missing", "ignore_repeats")
 _ARGUMENT_OF = {"group": "groups", "ignore-repeats": "ignore_repeats=True", "channel": "channels"}
@@ -90,7 +90,7 @@ def audit_frontier(
         cohort = load_cohort(frame, channels=channels, **columns, **reading)
     except SynthError as error:
         raise SynthError(re.sub(r"(?<= )--([a-z-]+)( [A-Z]{4,}\b)?", _as_argument, str(error))) from None
-    return run(cohort, settings, progress)
+    return run(for_the_record(cohort, None), settings, progress)
 
 
 def _as_argument(flag: re.Match[str]) -> str:

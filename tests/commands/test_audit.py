@@ -85,6 +85,13 @@ def test_what_would_refuse_the_result_is_found_before_any_fit(
     assert message in synth(*audit, *options, status=1).stderr
 
 
+def test_no_output_replaces_an_audited_file(synth, store, frame):
+    (store.path.parent / "data").mkdir()
+    frame.to_csv("data/ward.csv", index=False)
+    synth("audit", "data/ward.csv", "--outcome", "died")
+    assert "never overwritten" in synth("export", "audits", "-o", "data/ward.csv", status=1).stderr
+
+
 def test_a_dry_run_gives_the_account_and_makes_no_store(synth, store, audit):
     account = {row["column"]: row["read_as"] for row in synth.rows(*audit, "--dry-run", "--drop", "second")}
     assert account == {"first": "number", "second": "left out", "ward": "category", "died": "left out"}

@@ -96,6 +96,7 @@ def _combined(sources: Sequence[Source], frame: pd.DataFrame, name: str, notes: 
         [column for source in sources for column in source.index],
         [*(note for source in sources for note in source.notes), *notes],
         any(source.typed_commas for source in sources),
+        tuple(file for source in sources for file in source.files),
     )
 
 

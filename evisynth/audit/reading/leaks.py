@@ -40,7 +40,7 @@ def find_leaks(columns: Sequence[Column], outcome: np.ndarray) -> list[Leak]:
     rows = np.concatenate([_spread(np.flatnonzero(outcome == label)) for label in (0, 1)])
     event, rarer = outcome[rows] == 1, bool(outcome.mean() <= 0.5)
     member, described = event == rarer, "events" if rarer else "the rows without the event"
-    leaks, gaps, marks = [], {}, {}
+    leaks, gaps, marks = [], dict[str, np.ndarray](), dict[str, np.ndarray]()
     for column in columns:
         data = column.data[rows]
         missing = np.asarray(pd.isna(data))

@@ -89,6 +89,7 @@ def prepare(
         predictions_name=roles.predictions,
         data_hash=source.sha256,
         source=source.name,
+        files=source.files,
         outcome_name=roles.outcome,
         positive=outcome.positive,
         group_name=roles.group,

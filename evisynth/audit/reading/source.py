@@ -35,6 +35,7 @@ class Source:
     index: Collection[str] = ()  # columns that were a frame's index, and are never features
     notes: Sequence[str] = ()
     typed_commas: bool = False  # a workbook in which some numbers are text, with decimal commas
+    files: tuple[Path, ...] = ()
 
     def cells(self, column: str, missing: Iterable[object] = ()) -> Cells:
         """A column, without the given codes or labels, or the codes that the file labels "refused" or the like."""
@@ -103,16 +104,17 @@ def fits(name: str, pattern: str) -> bool:
 
 def read_source(path: FilePath, *, sheet: str | None = None, expected: Iterable[str] = ()) -> Source:
     """`expected` are names of columns, by which the header and the sheet are found."""
+    files = (Path(path),)
     if is_typed(path):
         if sheet is not None:
             raise SynthError(f"{Path(path).name} is not a workbook, so it has no sheets. Leave out --sheet.")
         typed = read_typed(path)
-        return frame_source(typed.frame, Path(path).name, typed.sha256, typed.labels)
+        return replace(frame_source(typed.frame, files[0].name, typed.sha256, typed.labels), files=files)
     keys = set(map(header_key, expected)) - {""}
     table = read_table(path, sheet=sheet, recognise=cache(lambda text: header_key(text) in keys))
-    typed = table.cells.head(_ROWS_SAMPLED).to_numpy().ravel() if table.sheet is not None else []
-    commas = "," in decimal_marks(text for text in set(typed) if "," in text)
-    return Source(table.file, table.cells, table.sha256, table.decimal, typed_commas=commas)
+    sample = table.cells.head(_ROWS_SAMPLED).to_numpy().ravel() if table.sheet is not None else []
+    commas = "," in decimal_marks(text for text in set(sample) if "," in text)
+    return Source(table.file, table.cells, table.sha256, table.decimal, typed_commas=commas, files=files)
 
 
 def frame_source(
