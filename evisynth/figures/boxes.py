@@ -12,6 +12,7 @@ from evisynth.figures.theme import INK, Chart
 from evisynth.tabular.text import printable
 
 FONT_SIZE, LINE_HEIGHT, PADDING, INDENT = 12, 16, 9, 12
+_HANG = 0.75  # indents
 
 # Upper bounds in ems for Arial and its metric twins, so that no font has to be opened to wrap a line.
 _EMS = {character: ems for characters, ems in [
@@ -27,7 +28,7 @@ _EMS = {character: ems for characters, ems in [
 
 class Paragraph(NamedTuple):
     text: str
-    indent: int = 0
+    indent: float = 0
     bold: bool = False
 
 
@@ -66,14 +67,12 @@ class Box:
     lines: list[Paragraph] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.lines = [
-            paragraph._replace(text=line.replace("\xa0", " "))
-            for paragraph in self.paragraphs
-            for line in wrap(paragraph.text, self._room(paragraph))
-        ]
-
-    def _room(self, paragraph: Paragraph) -> float:
-        return (self.width - 2 * PADDING - INDENT * paragraph.indent) / (1.08 if paragraph.bold else 1)
+        self.lines = []
+        for text, indent, bold in self.paragraphs:
+            hang = _HANG if indent else 0  # so that a list's items can be told from their further lines
+            room = (self.width - 2 * PADDING - INDENT * (indent + hang)) / (1.08 if bold else 1)
+            for place, line in enumerate(wrap(text, room)):
+                self.lines.append(Paragraph(line.replace("\xa0", " "), indent + (hang if place else 0), bold))
 
     @property
     def height(self) -> float:

@@ -45,7 +45,7 @@ class Record(SQLModel, table=True):
     keywords: str | None
     publication_type: str | None
     url: str | None
-    fields: str  # a JSON object from tag or header to text
+    fields: str  # a JSON object from tag or header to text, which is null where it is the abstract
 
 
 class DuplicateLink(SQLModel, table=True):

@@ -2,6 +2,6 @@
 select
     review, -- The review
     record_id, -- The record
-    unnest(map_keys(cells)) as field, -- The tag or the column's name
-    unnest(map_values(cells)) as value -- Its text; the values of a repeated tag stand one a line
-from (select review, record_id, fields::json::map(varchar, varchar) as cells from record)
+    cell.key as field, -- The tag or the column's name
+    coalesce(cell.value, abstract) as value -- Its text; the values of a repeated tag stand one a line
+from (select review, record_id, abstract, unnest(map_entries(fields::json::map(varchar, varchar))) as cell from record)

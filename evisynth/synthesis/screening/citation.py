@@ -13,6 +13,7 @@ from evisynth.synthesis.screening.titles import FILLER, NOT_NAMES, Title, plain,
 
 _NUMBER = re.compile(r"\d{1,18}")
 _INITIALS = re.compile(r"\b[A-Z]{1,3}\b")
+_WITHIN_NAME = re.compile("['’?\ufffd]")  # an apostrophe, or what a lost accent left behind
 _JOURNAL_TAIL = re.compile(r"(?<=\w)\.?\s*(?:[:(\[=]|/ |\.\s*conference\b).*")
 _PAGES = re.compile(r"([a-z]{0,6})\.? ?(\d{1,18})([a-z]?)(?:\s*[-‐‑–—]+\s*[a-z]{0,6}(\d{1,18}))?")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -22,6 +23,7 @@ _DATE = re.compile(rf"\b(?:{'|'.join(_MONTHS)})\b|\d+[-/]\d+[-/]\d+")
 _MEETING = re.compile(r"conference[: ]|conference$|meeting|congress|abstract|poster")
 _SUPPLEMENT = re.compile(r"sup|\bs\d|abstract|meeting")
 _NOTICE = re.compile(r"errat|correction|retraction|comment|letter")
+_NOTICE_IN_TITLE = re.compile(r"[\[(](?:letter|editorial|news)[\])]|^(?:letter|editorial):", re.IGNORECASE)
 _PREPRINT = re.compile(r"rxiv|preprint|research square|ssrn")
 
 
@@ -90,7 +92,7 @@ def read_citation(record: Any) -> Citation:
         doi=find_doi(record.doi),
         pmid=record.pmid,
         meeting=bool(meeting),
-        notice=bool(_NOTICE.search(kind)),
+        notice=bool(_NOTICE.search(kind) or _NOTICE_IN_TITLE.search(record.title)),
         preprint=bool(_PREPRINT.search(f"{kind} {journal}")),
         abstract=record.abstract,
     )
@@ -102,10 +104,10 @@ def read_names(authors: str) -> tuple[str, ...]:
     >>> read_names("van Dijk AB, Müller K.Li, Wei and O'Neil, J.")
     ('dijk', 'muller', 'li', 'wei', 'oneil')
     """
-    authors = authors[:300]
+    authors = _WITHIN_NAME.sub("", authors[:300])
     if not authors.isupper():
         authors = _INITIALS.sub(" ", authors)
-    names = words(plain(authors).replace("'", ""))
+    names = words(plain(authors))
     return tuple(name for name in names if len(name) > 1 and name not in NOT_NAMES and not name.isdigit())[:20]
 
 

@@ -26,6 +26,7 @@ FIELDS = [
 ]
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]+")
+_AFTER_DOI_IN_LINK = re.compile(r"(?:/(?:full|abstract|e?pdf|html|meta|fulltext\.html)|\.pdf|#\w[\w-]*|/)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=[01]\d[0-3]\d$)")
 _PMID = re.compile(r"\s*(?:pmid:?\s*)?(\d{1,9})(?:\.0)?(?:\s|$)", re.IGNORECASE)
 _PMID_ELSEWHERE = re.compile(
@@ -57,10 +58,14 @@ def find_doi(text: str) -> str:
     ('10.1000/abc.1', '10.1000/x')
     """
     if "?" in text and "=" in text:
-        text = text.replace("&", " ")
+        text = text.replace("&", " ").replace("?", " ")
     # Ovid encodes a DOI twice on its way into a link.
     found = _DOI.search(html.unescape(unquote(unquote(text))).replace("\\_", "_"))
-    return found[0].rstrip(".,;").lower() if found else ""
+    doi = found[0].rstrip(".,;").lower() if found else ""
+    for opening, closing in ("()", "[]", "{}", "<>"):
+        if doi.count(closing) > doi.count(opening):
+            doi = doi.removesuffix(closing).rstrip(".,;")
+    return _AFTER_DOI_IN_LINK.sub("", doi) if "://" in text else doi
 
 
 def find_year(text: str) -> str:

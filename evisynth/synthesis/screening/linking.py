@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from evisynth.synthesis.extraction.labels import author_and_year, spelling_key
+from evisynth.synthesis.screening.lookup import rows_of
 from evisynth.tabular.text import header_key
 
 _COLUMNS = ["study", "record_id", "status", "observations", "linked_by", "title", "problem"]
@@ -31,7 +32,7 @@ def link_studies(records: pd.DataFrame, extracted: pd.DataFrame) -> pd.DataFrame
 
     `records` are rows of the view of that name. `extracted` has study, label, year, doi and observations.
     """
-    rows: list[dict[Any, Any]] = records.astype(object).where(records.notna(), "").to_dict("records")
+    rows = rows_of(records.astype(object).where(records.notna(), ""))
     kept = {row["record_id"]: row for row in rows if row["status"] != "duplicate"}
     index: dict[tuple[str, ...], dict[int, dict[Any, Any]]] = defaultdict(dict)
     for row in rows if len(extracted) else ():

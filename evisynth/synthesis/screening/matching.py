@@ -48,6 +48,7 @@ class Pair:
         self.first, self.second = first, second
         self.title = compare_titles(first.title, second.title)
         self.generic = first.title.generic or second.title.generic
+        self.untitled = not (first.title.letters and second.title.letters)
         self.authors = compare_authors(first, second)
         self.journal = compare_journals(first.journal, second.journal)
         self.doi = compare_numbers(first.doi, second.doi)
@@ -71,12 +72,15 @@ class Pair:
             self.issue = UNKNOWN
 
     def match(self) -> Match:
-        found = self._by_identifier() or self._by_place() or self._by_title()
+        found = self._by_identifier() or self._by_place() or self._by_range() or self._by_title()
         if found is None:
             return _APART
         if difference := self._different_report():
             identified = SAME in (self.pmid, self.doi) and self.pages is not DIFFERENT and self.authors is not DIFFERENT
-            return _doubt(f"same identifier, but {difference}") if identified else _APART
+            if identified:
+                return _doubt(f"same identifier, but {difference}")
+            placed = self.volume is self.pages is self.authors is SAME and not self.generic
+            return _doubt(f"same authors and page, but {difference}") if placed else _APART
         if self.pmid is DIFFERENT or (self.doi is DIFFERENT and self.pmid is not SAME):
             alike = self.title >= Likeness.RESPELT and self.pages is SAME and not self.generic
             return _doubt("same title and pages, but different identifiers") if alike else _APART
@@ -123,8 +127,7 @@ class Pair:
 
     def _by_identifier(self) -> Match | None:
         if self.pmid is SAME:
-            untitled = not (self.first.title.letters and self.second.title.letters)
-            supported = self.title > Likeness.DIFFERENT or self.authors is SAME or untitled
+            supported = self.title > Likeness.DIFFERENT or self.authors is SAME or self.untitled
             return _sure("same PMID") if supported else _doubt("same PMID, but different titles and authors")
         if self.doi is not SAME:
             return None
@@ -142,6 +145,8 @@ class Pair:
             return _sure("same DOI and title")
         if self.authors is DIFFERENT or self.pages is DIFFERENT:
             return None
+        if self.untitled and not (elsewhere or self.first.meeting or self.second.meeting):
+            return Match(Strength.LIKELY, "same DOI; one has no title")
         if self.authors is SAME and not (self.first.meeting or self.second.meeting):
             if self.same_range:
                 return _sure("same DOI, authors and pages")
@@ -176,7 +181,18 @@ class Pair:
                 located = self.issue is SAME or self.first.first_page > VOLUME_PAGING
                 return Match(Strength.CERTAIN if located else Strength.LIKELY, "same title, volume and pages")
             return _doubt("same title and pages, but different journals")
-        return self._retitled_by_place() if self.authors is not UNKNOWN else None
+        if self.authors is UNKNOWN:
+            alike = self.same_range and in_journal and (self.title > Likeness.DIFFERENT or self.untitled)
+            return _doubt("same journal and page range, but the titles differ") if alike else None
+        return self._retitled_by_place()
+
+    def _by_range(self) -> Match | None:
+        """Databases number a supplement's volume in their own ways, but a full title and its page range stay."""
+        telling = self.title is Likeness.SAME and not self.generic and len(self.first.title.letters) >= 40
+        paged = self.same_range and self.first.first_page > 1 and self.issue is not DIFFERENT
+        if telling and paged and self.authors is SAME and self.years_apart == 0:
+            return Match(Strength.LIKELY, "same title, authors, year and page range")
+        return None
 
     def _column_by_place(self) -> Match:
         located = self.issue is SAME or (self.volume is SAME and self.first.first_page > VOLUME_PAGING)
@@ -240,10 +256,14 @@ class Pair:
             return _doubt("same title, but the authors cannot be matched")
         if in_volume:
             return Match(Strength.LIKELY, "same title, authors and volume")
+        if self.title is Likeness.RESPELT:  # one letter also parts Iceland from Ireland
+            return _doubt("same authors, and nearly the same title")
+        early, paper = sorted((self.first, self.second), key=lambda each: each.year)
+        unplaced = not (early.volume or early.first_page)
+        if early.year < paper.year and unplaced and paper.span >= 2 and self.journal is self.authors is SAME:
+            return Match(Strength.LIKELY, "same title, authors and journal; one is ahead of its issue")
         if self.first.year != self.second.year or self.journal is NEAR:
             return _doubt("same title and authors, but the year or journal cannot be matched")
-        if self.title is Likeness.RESPELT and self.journal is UNKNOWN:
-            return _doubt("same authors and year, and nearly the same title")
         return Match(Strength.LIKELY, f"same title, {'authors' if self.authors is SAME else 'abstract'} and year")
 
 

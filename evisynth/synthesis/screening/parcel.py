@@ -38,7 +38,7 @@ def unpack(text: str, file: str, row: int) -> Parcel | None:
         whole = (
             all(isinstance(parcel[name], str) for name in ("origin", "source", "study"))
             and parcel["arm"] in ARMS
-            and all(isinstance(value, str) for value in parcel["fields"].values())
+            and all(isinstance(value, str | None) for value in parcel["fields"].values())
             and all(tuple(map(type, item)) == shape for name, shape in _SHAPES.items() for item in parcel[name])
             and all(item[2] in (*DECISIONS_AT[item[0]], UNDECIDED) for item in parcel["decisions"])
         )

@@ -33,7 +33,7 @@ _LISTS = ("authors", "keywords", "publication_type")
 _MEETING_TYPES = {"CONF": "Conference", "CPAPER": "Conference", "ABST": "Abstract"}
 _ROWS_AT_ONCE = 5000
 
-_Row = tuple[int, dict[str, str], dict[str, str]]  # row or line, the parts of a record, and all its original fields
+_Row = tuple[int, dict[str, str], dict[str, Any]]  # row or line, the parts of a record, and all its original fields
 
 
 @dataclass(frozen=True)
@@ -56,16 +56,15 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
     """Read RIS, MEDLINE, BibTeX, CSV or XLSX, whatever the file's suffix."""
     options, file, data = options or VoteOptions(), Path(path).name, read_bytes(path)
     file_hash = hashlib.sha256(data).hexdigest()
-    text = "" if is_workbook(data) else decode(data, file)
+    form = None if is_workbook(data) else tagged.tagged_format(data)
+    text = decode(data, file) if form else ""
     del data
-    form = tagged.tagged_format(text)
     votes, parcels, mapping = Votes(), {}, {}
     if form:
         if options.mapping or sheet:
             raise SynthError(f"{file} is {form}, which has no columns or sheets. Leave out --map and --sheet.")
         rows = _tagged_rows(text, form, file)
     else:
-        del text
         table = _read_sheet(path, sheet, options.mapping)
         options = replace(options, mapping=_resolve(options.mapping, table))
         cells, parcels = sheet_parcels(table.cells, file)
@@ -84,13 +83,10 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
         else:
             notes = next((text for text in original.values() if "RAYYAN-INCLUSION" in text), "")
             votes.votes.extend(rayyan_votes(row, notes, options.stage) if notes else ())
-        about = {
-            "record_id": parts.get("record_id", ""),
-            "source_row": row,
-            "source": _source(parts),
-            "fields": json.dumps(original, ensure_ascii=False),
-        }
-        records.append(complete(parts) | about)
+        record = complete(parts)
+        original = {name: None if text and text == record["abstract"] else text for name, text in original.items()}
+        record |= {"record_id": parts.get("record_id", ""), "source_row": row, "source": _source(parts)}
+        records.append(record | {"fields": json.dumps(original, ensure_ascii=False)})
         if len(records) == _ROWS_AT_ONCE:  # a frame holds text in far less memory than dictionaries do
             chunks.append(pd.DataFrame(records))
             records = []

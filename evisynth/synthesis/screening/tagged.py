@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from evisynth.errors import Problem, ProblemsError
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _STARTS = {
-    "RIS": re.compile(r"(?:^|\r)[ \t\ufeff]*TY[ \t\xa0]{1,3}-[ \t\xa0]", re.MULTILINE),
-    "MEDLINE": re.compile(r"(?:^|\r)[ \t\ufeff]*PMID ?- ", re.MULTILINE),
-    "BibTeX": re.compile(r"(?:^|\r)[ \t\ufeff]*@[A-Za-z]+[ \t]*[{(]", re.MULTILINE),
+    "RIS": re.compile(r"(?:^|\r)[ \t]*TY[ \t]{0,3}-[ \t]*[A-Za-z]+[ \t]*(?:\r|$)|(?:^|\r)TY  -", re.MULTILINE),
+    "MEDLINE": re.compile(r"(?:^|\r)[ \t]*PMID ?- ?\d", re.MULTILINE),
+    "BibTeX": re.compile(r"(?:^|\r)[ \t]*@[A-Za-z]+[ \t]*[{(]", re.MULTILINE),
 }
 _MEDLINE_TAG = re.compile(r" {0,3}([A-Z][A-Z0-9]{1,3}) {0,3}-(?:\s|$)")
 _BETWEEN_RECORDS = re.compile(r"\d+\.|Record #\d+ of \d+|Provider: .*|Content: text/.*|```\w*")
@@ -27,16 +27,17 @@ class Entry(NamedTuple):
     tags: dict[str, list[str]]
 
 
-def tagged_format(text: str) -> str | None:
+def tagged_format(data: bytes) -> str | None:
     """RIS, MEDLINE or BibTeX, whichever starts a record first. A file's suffix is often wrong."""
-    starts = {name: found.start() for name, start in _STARTS.items() if (found := start.search(text, 0, 200_000))}
+    text = data[:400_000].decode("ascii", "ignore").replace("\0", "")  # tags are ASCII in every encoding
+    starts = {name: found.start() for name, start in _STARTS.items() if (found := start.search(text))}
     return min(starts, key=starts.__getitem__, default=None)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     # Files joined end to end have a byte-order mark, and sometimes no line break, where they meet.
     text = text.replace("\ufeff", "").replace("ER  - TY  - ", "TY  - ").replace("ER  -TY  - ", "TY  - ")
-    return enumerate(_LINE_END.split(text), start=1)
+    return enumerate((line[1] for line in _LINE.finditer(text)), start=1)
 
 
 def read_ris(text: str) -> Iterator[Entry]:

@@ -42,6 +42,8 @@ def read_counts(path: FilePath, *, shared_reports: bool = False) -> Flow:
     if left > 0 and counts.get("other_not_sought") is None:
         counts["other_not_sought"], flow.notes["other_not_sought"] = left, "derived"
     counts |= {box: count(box) for box in COUNTS if BOXES[box].in_template == "yes"}
+    if not count("total_studies_ma") and not count("total_reports_ma"):  # the one box that PRISMA leaves optional
+        del counts["total_studies_ma"], counts["total_reports_ma"]
     if imbalances := flow.imbalances(shared_reports=shared_reports):
         advice = "Correct the counts."
         if not flow.imbalances(shared_reports=True):
@@ -104,6 +106,11 @@ def _items(text: str) -> list[tuple[str, int]] | None:
     return items
 
 
+def _listed(items: list[tuple[str, int]]) -> str:
+    """A semicolon ends an item, so none may stand in a label."""
+    return "; ".join(f"{' '.join(label.split()).replace(';', ',')}, {count}" for label, count in items)
+
+
 def to_template(flow: Flow) -> pd.DataFrame:
     """The template's rows, and after them any count that it has no box for, such as the pending records."""
     rows = []
@@ -112,7 +119,7 @@ def to_template(flow: Flow) -> pd.DataFrame:
         if box.in_template == "no" and not n:
             continue
         listed = flow.items.get(_TOTAL_OF.get(name, name)) if name in _TOTAL_OF or name.endswith("_excluded") else None
-        text = "; ".join(f"{label}, {count}" for label, count in listed) if listed else "NA" if n is None else str(n)
+        text = _listed(listed) if listed else "NA" if n is None else str(n)
         data = "NA" if box.in_template == "heading" else name
         tooltip = "NA" if box.node == "NA" else box.text
         rows.append((data, box.node, box.box, box.text, box.text, tooltip, "NA", text))

@@ -134,12 +134,18 @@ def name_different_reports(first: Title, second: Title) -> bool:
     """Whether like titles differ in a number, a part or a word such as "validation"."""
     if first.letters == second.letters:
         return False
+    short, long = sorted((first.text, second.text), key=len)
+    if long[:-1] == f"{short} " and long[-1].isdigit():  # a sequel, such as "... II"
+        return True
     for ours, theirs in _changes(first, second):
         if _is_slip(ours, theirs):
             continue
         if _DISTINGUISHING & ({*ours} ^ {*theirs}):
             return True
         if ours and theirs and all(word.isdigit() or len(word) == 1 for word in (*ours, *theirs)):
+            return True
+        our_numbers, their_numbers = ({*filter(str.isdigit, run)} for run in (ours, theirs))
+        if our_numbers and their_numbers and our_numbers.isdisjoint(their_numbers):
             return True
     return False
 

@@ -21,7 +21,7 @@ _STAGE_IN_HEADER = re.compile(
     r"\b(?:{})\b".format("|".join(word for words in NAMES["stages"].values() for word in words))
 )
 _DECISION_WORD = re.compile(
-    r"\b(?:decisions?|response|vote|verdict|included?|inclusion|exclude|screening|screen|result|label)\b"
+    r"\b(?:decisions?|response|vote|verdict|included?|inclusion|excluded?|screening|screen|result|label)\b"
 )
 _SCREENER_WORD = re.compile(r"\b(?:reviewer|screener|rater)\b")
 _FINAL_WORD = re.compile(r"\b(?:final|consensus|agreed|resolved)\b")
@@ -155,7 +155,11 @@ def sheet_votes(cells: pd.DataFrame, options: VoteOptions) -> Votes:
             screener = screener or ("consensus" if column.final else UNNAMED)
             reason = cell(row, reasons[column]) if decision not in ("include", "maybe") else ""
             found.votes.append(Vote(row, stage, screener, decision, reason, cell(row, plain["note"]), column.final))
-    found.remarks.append("Decisions were read from " + ", ".join(f'"{column.name}"' for column in columns) + ".")
+    names, read_at = ", ".join(f'"{column.name}"' for column in columns), {vote.stage for vote in found.votes}
+    if read_at:
+        found.remarks.append(
+            f"Decisions at {' and '.join(filter(read_at.__contains__, STAGES))} were read from {names}."
+        )
     return found
 
 
@@ -166,7 +170,7 @@ def names_decisions(header: str) -> bool:
 def _code(text: str) -> str:
     """A cell as it is looked up. A minus sign matters, and a workbook's 1.0 is 1."""
     number = re.fullmatch(r"(-?\d+)(?:[.,]0+)?", text)
-    return number[1] if number else "?" if text == "?" else header_key(text)
+    return number[1] if number else header_key(text) or text.strip("-–—. ")
 
 
 def _spaced(header: str) -> str:

@@ -1,6 +1,6 @@
 """Screening decisions into the store: from arguments, from a sheet, and from an export that comes back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,7 +10,7 @@ from evisynth.db.store import Store
 from evisynth.errors import Problem, ProblemsError, SynthError
 from evisynth.schema.screening import UNDECIDED
 from evisynth.synthesis.extraction.labels import unified
-from evisynth.synthesis.screening.lookup import origins
+from evisynth.synthesis.screening.lookup import origins, rows_of
 from evisynth.synthesis.screening.parcel import Parcel
 from evisynth.synthesis.screening.reading import SearchExport, read_export
 from evisynth.synthesis.screening.votes import Vote, VoteOptions, read_decision, read_stage, stage_of
@@ -20,6 +20,7 @@ from evisynth.workflows.screening.records import lookup, now, record_ids, screen
 
 _SAID = ["decision", "reason", "note"]
 _COLUMNS = ["record_id", "stage", "screener", *_SAID, "final"]
+_IDS = "(select unnest($1::integer[]))"
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _find_records(db: Connection, review: str, export: SearchExport) -> tuple[di
         rows = rows.assign(record_id=rows["source_id"], source_id="")
     wanted = {vote.row for vote in export.votes.votes} | export.parcels.keys()
     records, record_of, problems = lookup(db, review), {}, []
-    for row in rows[rows["source_row"].isin(wanted)].to_dict("records"):
+    for row in rows_of(rows[rows["source_row"].isin(wanted)]):
         try:
             record_of[row["source_row"]] = records.matching(row)
         except SynthError as error:
@@ -146,14 +147,18 @@ def add_decisions(db: Connection, review: str, votes: pd.DataFrame, *, imported:
     key = ["record_id", "stage", "who"]
     votes = votes.drop_duplicates(key, keep="last")
     earlier = db.frame(
-        f"""select record_id, cluster_id, stage, case when final then '' else screener end as who, decision,
+        f"""with placed as (select record_id, coalesce(cluster_id, record_id) as cluster_id
+                            from record left join duplicate using (record_id))
+            select record_id, cluster_id, stage, case when final then '' else screener end as who, decision,
                    coalesce(reason, '') as reason, coalesce(note, '') as note
-            from decisions where review = ? and {"imported" if imported else "standing"} order by decision_id""",
-        [review],
+            from decision join placed using (record_id) where undone_at is null and (imported or not $2)
+            and cluster_id in (select cluster_id from placed where record_id in {_IDS}) order by decision_id""",
+        [ids := _ids(votes["record_id"]), imported],
     ).drop_duplicates(key, keep="last")
     if not imported:
         # A new answer also replaces the one that this screener gave on a duplicate.
-        clusters = dict(db.rows("select record_id, cluster_id from duplicate where review = ?", [review]).values)
+        earlier = earlier[earlier["decision"] != UNDECIDED]
+        clusters = dict(db.rows(f"select record_id, cluster_id from duplicate where record_id in {_IDS}", [ids]).values)
         placed = votes.assign(cluster_id=[clusters.get(id_, id_) for id_ in votes["record_id"]])
         copies = placed.drop(columns="record_id").merge(earlier[[*key, "cluster_id"]], on=["cluster_id", *key[1:]])
         votes = pd.concat([votes, copies[votes.columns]]).drop_duplicates(key)
@@ -162,6 +167,11 @@ def add_decisions(db: Connection, review: str, votes: pd.DataFrame, *, imported:
         before.get(tuple(row[:3]), [UNDECIDED, "", ""]) != row[3:] for row in votes[key + _SAID].to_numpy().tolist()
     ]
     return _insert(db, review, votes.loc[changed, _COLUMNS].assign(decided_at=now()), imported)
+
+
+def _ids(ids: Iterable[int]) -> str:
+    """A list as text, which DuckDB takes far more quickly than a long Python list."""
+    return f"[{','.join(map(str, ids))}]"
 
 
 def _respelt(db: Connection, review: str, votes: pd.DataFrame) -> pd.DataFrame:
@@ -254,5 +264,5 @@ def standing(db: Connection, ids: list[int]) -> pd.DataFrame:
                select coalesce(cluster_id, record_id) from (select unnest(?::integer[]) as record_id)
                left join duplicate using (record_id))
            order by record_id""",
-        [ids],
+        [_ids(ids)],
     )

@@ -12,6 +12,7 @@ from evisynth.db.store import Store
 from evisynth.errors import NothingToShow, SynthError, did_you_mean
 from evisynth.schema.screening import STATUSES
 from evisynth.synthesis.screening.fields import FIELDS
+from evisynth.synthesis.screening.lookup import rows_of
 from evisynth.synthesis.screening.parcel import pack, parcel_columns
 from evisynth.synthesis.screening.writing import ris_entry
 from evisynth.tabular.files import FilePath, replacing
@@ -50,7 +51,7 @@ def export_records(
             raise NothingToShow(f"No record is {' or '.join(statuses)}, so nothing was written.")
         parcels = _parcels(db, review, records, unique)
     if suffix == ".ris":
-        text = records[[*FIELDS, "source", "status", "reason"]].astype("str").fillna("").to_dict("records")
+        text = rows_of(records[[*FIELDS, "source", "status", "reason"]].astype("str").fillna(""))
         with replacing(output, input_files(store)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
             file.writelines(map(ris_entry, text, parcels))
     else:

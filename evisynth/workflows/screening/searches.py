@@ -9,7 +9,7 @@ import pandas as pd
 
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
-from evisynth.errors import NothingToShow, ProblemsError, SynthError, counted, did_you_mean
+from evisynth.errors import ProblemsError, SynthError, counted, did_you_mean
 from evisynth.schema.screening import ARMS
 from evisynth.synthesis.screening.fields import FIELDS
 from evisynth.synthesis.screening.lookup import fingerprints, origins, share_known
@@ -19,6 +19,8 @@ from evisynth.tabular.files import FilePath
 from evisynth.workflows.screening.decisions import add_decisions, unpack_parcels, votes_frame
 from evisynth.workflows.screening.duplicates import regroup
 from evisynth.workflows.screening.records import now
+
+_ROWS_AT_ONCE = 25_000  # DuckDB copies a frame's text several times on its way in
 
 
 @dataclass(frozen=True)
@@ -127,11 +129,10 @@ class _Import:
         return {"sheet": export.sheet, "format": export.format, "mapping": json.dumps(export.mapping)} | hashes
 
     def _insert(self, records: pd.DataFrame, search_id: int) -> None:
-        blanks = {name: records[name].where(records[name] != "") for name in FIELDS}
-        stored = records.assign(**blanks, search_id=search_id)
-        self.db.insert(
-            "record", stored.assign(year=pd.to_numeric(stored["year"]), record_id=stored["record_id"].astype(int))
-        )
+        for start in range(0, len(records), _ROWS_AT_ONCE):
+            part = records.iloc[start : start + _ROWS_AT_ONCE]
+            part = part.assign(**{name: part[name].where(part[name] != "") for name in FIELDS}, search_id=search_id)
+            self.db.insert("record", part.assign(year=pd.to_numeric(part["year"])).astype({"record_id": int}))
 
     def _reread(self) -> list[int]:
         """The same file under a corrected mapping replaces its own records, which keep their ids and decisions."""
@@ -156,6 +157,7 @@ class _Import:
 
     def _known_ids(self) -> list[int | None]:
         """The id of each record that came from this file before, under any name, or that was exported from here."""
+        same_content = "select 1 from search where review = ? and records_hash = ?"
         earlier = self.db.frame(
             """select * exclude (fields, abstract, keywords) from record where search_id in (
                    select search_id from search where review = $review and (file, sheet) in (
@@ -164,6 +166,8 @@ class _Import:
                order by record_id""",
             {"review": self.review, "file": self.file, "sheet": self.export.sheet, "records": self.records_hash},
         )
+        if "source" in self.labels and not self.db.column(same_content, [self.review, self.records_hash]):
+            earlier = earlier[earlier["source"] == self.labels["source"]]  # every download may be called export.csv
         by_print = dict(zip(fingerprints(earlier), earlier["record_id"], strict=True))
         by_origin = dict(self.db.rows("select origin, record_id from record where review = ?", [self.review]).values)
         known = zip(self.records["origin"], self.prints, strict=True)
@@ -196,26 +200,11 @@ class _Import:
                 )
 
 
-def remove_search(store: Store, name: str, review: str | None = None) -> int:
+def delete_search(db: Connection, search_id: int) -> int:
     """Remove the records of an imported file, and return their number.
 
     A decision on a record that another search also found stays with that search's record, unless this file brought it.
     """
-    with store.read() as db:
-        found = db.frame(
-            "select * from search where file in (?, ?) and review = coalesce(?, review)",
-            [name, store.relative(name), review],
-        )
-        if found.empty:
-            files = db.column("select distinct file from search")
-            raise NothingToShow(f'No search was imported from "{name}".{did_you_mean(name, files)}')
-        if found["review"].nunique() > 1:
-            raise SynthError(f"{name} is in several reviews. Give --review with one of: {', '.join(found['review'])}.")
-    with store.write() as db:
-        return sum(delete_search(db, int(search_id)) for search_id in found["search_id"])
-
-
-def delete_search(db: Connection, search_id: int) -> int:
     [review] = db.column("select review from search where search_id = ?", [search_id])
     db.execute(
         """create or replace temporary table leaving as

@@ -5,12 +5,13 @@ from typing import Any
 
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
+from evisynth.errors import SynthError
 from evisynth.synthesis.extraction.labels import spelling_key
 from evisynth.synthesis.screening.fields import FIELDS
 from evisynth.synthesis.screening.votes import Vote, read_stage, stage_of
 from evisynth.workflows.screening.decisions import add_decisions, votes_frame
 from evisynth.workflows.screening.duplicates import add_rulings, doubtful_pairs, regroup
-from evisynth.workflows.screening.records import completed, now, screened_review, screener_name
+from evisynth.workflows.screening.records import now, screened_review, screener_name
 from evisynth.workflows.screening.status import conflicts
 
 DUPLICATES, CONFLICTS = "duplicates", "conflicts"
@@ -79,16 +80,19 @@ class Session:
 
     def shown(self, question: Question) -> list[dict[Any, Any]]:
         """The question's records. One that is screened borrows what it lacks from its duplicates."""
-        key = "record_id" if question.stage == DUPLICATES else "coalesce(cluster_id, record_id)"
-        records = self.store.frame(
-            f"""select record_id, {key} as cluster_id, source, {", ".join(FIELDS)}
-                from record left join duplicate using (record_id) where {key} in (select unnest($1))
-                or record_id in (select unnest($1)) order by record_id""",
-            [list(question.records)],
-        )
+        with self.store.read() as db:
+            ids = list(question.records)
+            if question.stage != DUPLICATES:
+                ids += db.column("select record_id from duplicate where cluster_id = ?", ids)
+            # One query a record goes by the key, and so reads no other record's text.
+            query = f"select record_id, source, {', '.join(FIELDS)} from record where record_id = ?"
+            found = [db.rows(query, [record_id]) for record_id in ids]
+        records = [dict(zip(rows.columns, row, strict=True)) for rows in found for row in rows.values]
+        if len(records) < len(ids):
+            raise SynthError("A search was removed meanwhile. Your answers are saved; start again.")
         if question.stage != DUPLICATES:
-            records = completed(records.assign(cluster_id=question.records[0]))
-        return records.astype("str").fillna("").to_dict("records")
+            records = [{name: next(filter(None, (each[name] for each in records)), None) for name in records[0]}]
+        return [{name: str(value or "") for name, value in record.items()} for record in records]
 
     def reasons(self) -> list[str]:
         """The reasons for excluding a full text, in the order of their first use, so that their keys stay put."""
