@@ -27,6 +27,20 @@ from evisynth.audit.simulate.frontiers import contamination, recovery
 from evisynth.audit.theory.gaussian import gaussian_separation, repeated_frontier
 
 FIRST_SEED = 100
+# Rows, degree, features, the features' shape or a binary outcome, and how many cohorts.
+DECAY_COHORTS = [
+    (12_000, 2, 5, "gaussian", 30),
+    (12_000, 3, 5, "gaussian", 30),
+    (12_000, 2, 10, "gaussian", 5),
+    (12_000, 3, 10, "gaussian", 5),
+    (12_000, 2, 20, "gaussian", 1),
+    (12_000, 3, 20, "gaussian", 1),
+    (1_200, 2, 5, "gaussian", 30),
+    (1_200, 3, 5, "gaussian", 30),
+    (12_000, 2, 5, "binary", 10),
+    (12_000, 2, 5, "skewed", 5),
+    (12_000, 2, 5, "zero-inflated", 5),
+]
 Rows = Iterator[dict[str, Any]]
 
 
@@ -54,27 +68,18 @@ def _noise_audits(cohorts: int, **options: Any) -> list[NoiseResult]:
 
 def decay() -> Rows:
     """A linear part and an interaction that each explain 0.4. Target at 12,000 rows: within 0.4 of 2, or 0.7 of 3."""
-    for rows, degree, features, binary, cohorts in [
-        (12_000, 2, 5, False, 30),
-        (12_000, 3, 5, False, 30),
-        (12_000, 2, 5, True, 10),
-        (1_200, 2, 5, False, 30),
-        (1_200, 3, 5, False, 30),
-        (12_000, 2, 10, False, 5),
-        (12_000, 3, 10, False, 5),
-        (12_000, 2, 20, False, 1),
-        (12_000, 3, 20, False, 1),
-    ]:
-        audits = _noise_audits(cohorts, rows=rows, degree=degree, features=features, binary=binary)
+    for rows, degree, features, kind, cohorts in DECAY_COHORTS:
+        other = {"binary": True} if kind == "binary" else {"shape": kind}
+        audits = _noise_audits(cohorts, rows=rows, degree=degree, features=features, **other)
         ratios = pd.concat(each.frame() for each in audits).filter(like="decay").astype(float)
-        row = {"outcome": "binary" if binary else "continuous", "rows": rows, "degree": degree, "features": features}
+        row = {"kind": kind, "rows": rows, "degree": degree, "features": features}
         errors = (ratios["decay_ratio"] - degree).abs()
         yield row | {
             "with_ratio": f"{errors.count()}/{cohorts}",
             **ratios["decay_ratio"].agg(["mean", "min", "max"]),
             "covered": ((ratios["decay_ratio_low"] <= degree) & (degree <= ratios["decay_ratio_high"])).sum(),
             "uncorrected": pd.Series([each.uncorrected_decay_ratio for each in audits], dtype=float).mean(),
-            "met": None if binary or rows < 12_000 else (errors <= {2: 0.4, 3: 0.7}[degree]).all(),
+            "met": None if kind != "gaussian" or rows < 12_000 else (errors <= {2: 0.4, 3: 0.7}[degree]).all(),
         }
 
 

@@ -45,13 +45,13 @@ def noise_chart(curves: pd.DataFrame, extrapolations: pd.DataFrame) -> Chart:
     return alt.vconcat(*rows).properties(title=title)
 
 
-def _curves(across: alt.X, up: str, rows: pd.DataFrame, title: alt.Title) -> alt.LayerChart:
+def _curves(across: alt.X, up: str, rows: pd.DataFrame, title: alt.Title) -> Chart:
     series = Series(across, up, MODEL_COLOURS, zero=True)
     chart = series.band(rows, "low", "high") + series.line(rows, "value") + series.points(rows, "value")
     return chart.properties(title=title, **PANEL)
 
 
-def _extrapolation(measured: pd.Series, beyond: pd.DataFrame, up: str) -> alt.LayerChart:
+def _extrapolation(measured: pd.Series, beyond: pd.DataFrame, up: str) -> Chart:
     names = {"linear_score": LINEAR, "flexible_score": FLEXIBLE}
     columns = ["reliability", *names]
     table = pd.concat([measured[columns].astype(float).to_frame().T, beyond[columns]]).rename(columns=names)

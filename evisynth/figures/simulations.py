@@ -148,7 +148,7 @@ def window(table: pd.DataFrame) -> Chart:
         alt.concat(*charts, columns=2),
         "The window in which a flexible model wins",
         "Each cell has the measured gap in bold, over the exact gap with rows to spare.",
-        f"A win is a gap of {table['winning_gap'].iloc[0]:g} or more in variance explained.",
+        f"A win is a gap of {table['winning_gap'].iloc[0]:g} or more in variance explained, and two standard errors.",
     )
 
 

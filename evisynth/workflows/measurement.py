@@ -15,7 +15,7 @@ from evisynth.audit.measurement import MeasurementResult
 from evisynth.db.store import Store
 from evisynth.errors import SynthError
 from evisynth.tabular.files import FilePath
-from evisynth.workflows.cohorts import load_cohort, load_cohorts
+from evisynth.workflows.cohorts import for_the_record, load_cohort, load_cohorts
 from evisynth.workflows.naming import check_name, unique_name
 
 if TYPE_CHECKING:
@@ -55,9 +55,8 @@ def audit_noise(
     cohorts = load_cohorts(
         source, outcomes=[outcomes] if isinstance(outcomes, str) else outcomes, continuous=True, **options
     )
-    cohorts = [
-        _accounted(replace(cohort, notes=(*cohort.notes, *handling(cohort.features))), on_read) for cohort in cohorts
-    ]
+    cohorts = [replace(cohort, notes=(*cohort.notes, *handling(cohort.features))) for cohort in cohorts]
+    cohorts = [for_the_record(cohort, store, on_read) for cohort in cohorts]
     for cohort in cohorts:
         check_size(cohort)
     stem = cohorts[0].name if name is None else name
@@ -97,7 +96,7 @@ def audit_repeats(
     check_name(store, "repeat_audit", name)
     columns = {measure: _listed(given) for measure, given in repeats.items()}
     cohort = load_cohort(source, extra=[column for each in columns.values() for column in each], **options)
-    cohort = _accounted(cohort, on_read)
+    cohort = for_the_record(cohort, store, on_read)
 
     from evisynth.audit.repeats.run import run_repeats
 
@@ -109,12 +108,6 @@ def _listed(given: str | Sequence[str]) -> list[str]:
     if not isinstance(given, str):
         return [str(name) for name in given]
     return [name.strip() for name in next(csv.reader([given], skipinitialspace=True), []) if name.strip()]
-
-
-def _accounted(cohort: Cohort, on_read: Callable[[Cohort], None] | None) -> Cohort:
-    if on_read:
-        on_read(cohort)
-    return replace(cohort, notes=tuple(cohort.summary()[1:]))
 
 
 def _saved(store: Store, results: list[Result]) -> list[Result]:

@@ -45,6 +45,7 @@ def test_noise_audits_of_two_outcomes_are_printed_stored_and_drawn(synth, visits
     assert audits["v-score"]["informative"]
     assert len(synth.rows("sql", "from noise_curves")) == 20
     assert all(f"{audits['v-score']['decay_ratio']:.2f}" in drawn(synth, name) for name in ("noise", "decay"))
+    assert "visits.csv" in synth("export", "noise_audits", "-o", "visits.csv", status=1).stderr
     assert "already has" in synth("noise", "visits.csv", *options, status=1).stderr
 
 

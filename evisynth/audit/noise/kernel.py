@@ -69,7 +69,7 @@ def _fit_degree(
 ) -> Fit:
     mean = outcome.mean()
     centred = outcome - mean
-    primal = is_primal(*training.shape, degree)
+    primal = is_primal(len(training), training.shape[1], degree)
     solutions, target = (_primal_path if primal else _dual_path)(training, centred, degree)
     # A cubic can send one outlying row anywhere, and that row would then decide the score.
     margin = np.ptp(outcome) / 2

@@ -25,7 +25,7 @@ def in_words(measures: pd.DataFrame, curve: pd.DataFrame, checks: pd.DataFrame) 
         f"{counted(best['available'], 'reading')} alone{limit}."
     ]
     if measures["gain_with_others"].notna().any():
-        best = measures.loc[measures["gain_with_others"].idxmax()].squeeze()
+        best = measures.nlargest(1, "gain_with_others").iloc[0]
         gain = f"{best['gain_with_others']:.4f}" if best["gain_with_others"] >= 5e-5 else "less than 0.0001"
         subject = f"the most is from {best['measure']}:" if len(measures) > 1 else "it would buy"
         sentences.append(f"On top of the other columns {subject} {gain}.")

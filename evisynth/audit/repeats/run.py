@@ -72,7 +72,7 @@ def run_repeats(
     table = pd.DataFrame(rows).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
     table["rank"] = table["gain"].rank(method="min", ascending=False).astype(int)
     table["rank_with_others"] = table["gain_with_others"].rank(method="min", ascending=False).astype("Int64")
-    curve, checks = pd.concat(curves, ignore_index=True), pd.concat(tests, ignore_index=True)
+    curve, checks = (pd.DataFrame(pd.concat(parts, ignore_index=True)) for parts in (curves, tests))
     left_out = [
         f"{each.name}: {cohort.n - len(each.outcome):,} of {cohort.n:,} rows left out for lacking a reading."
         for each in measures

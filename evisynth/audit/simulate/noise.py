@@ -9,6 +9,7 @@ import pandas as pd
 
 from evisynth.audit.noise.columns import standardised
 from evisynth.audit.noise.protocol import NOISE_LEVELS, compare_models
+from evisynth.audit.noise.scores import STANDARD_ERRORS
 from evisynth.audit.simulate.cohorts import interaction_cohort
 from evisynth.audit.tasks import Progress, Workers
 from evisynth.audit.theory.domain import whole
@@ -61,7 +62,7 @@ def attenuation(
     return table.assign(shape=cohort.get("shape", "gaussian"))
 
 
-def window(*, runs: int = 4, seed: int = 0, jobs: int | None = None, progress: Progress = None) -> pd.DataFrame:
+def window(*, runs: int = 8, seed: int = 0, jobs: int | None = None, progress: Progress = None) -> pd.DataFrame:
     """The gap over slices of reliability, sample size, dimension and the share of the signal that is linear."""
     whole("The number of runs", runs, 2, _MOST_RUNS)
     fixed = {axis: value for axis, (value, _) in WINDOW.items()}
@@ -78,7 +79,7 @@ def window(*, runs: int = 4, seed: int = 0, jobs: int | None = None, progress: P
     scores = _averaged(Workers(jobs, progress=progress).run(tasks), runs)[["exact_gap", "gap", "gap_se"]]
     cells = cells.merge(distinct.join(scores))
     reasons = {
-        "flexible model wins": cells["gap"] >= WINNING_GAP,
+        "flexible model wins": cells["gap"] >= np.maximum(WINNING_GAP, STANDARD_ERRORS * cells["gap_se"]),
         "already linear": SIGNAL * (1 - cells["linear_share"]) < WINNING_GAP,
         "too noisy": cells["exact_gap"] < WINNING_GAP,
     }

@@ -58,7 +58,7 @@ def test_other_shapes_are_standardised_skewed_and_claim_only_a_bound(shape, comm
 
 def test_the_window_names_why_the_flexible_model_does_not_win(monkeypatch):
     axes = {"reliability": (1.0, (0.2, 1.0)), "training_rows": (600, (30, 600)), "linear_share": (0.5, (0.5, 1.0))}
-    monkeypatch.setattr(noise, "WINDOW", axes | {"features": (12, (12,))})
+    monkeypatch.setattr(noise, "WINDOW", axes | {"features": (40, (40,))})
     cells = simulate("window", runs=2, jobs=1)
     regions = cells.groupby(["reliability", "training_rows", "linear_share"])["region"].first()
     assert regions[1.0, 600, 0.5] == "flexible model wins"
