@@ -20,7 +20,8 @@ from evisynth.tabular.text import header_key
 from evisynth.tabular.typed import TYPED_SUFFIXES
 
 # Where a stem is there in several formats, the first of these is read.
-SUFFIXES = (*TYPED_SUFFIXES, ".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xpt.gz", ".xlsx", ".xls", ".txt", ".txt.gz")
+_TEXT, _WORKBOOKS = (".csv", ".csv.gz", ".tsv", ".tsv.gz"), (".xlsx", ".xls", ".ods")
+SUFFIXES = (*TYPED_SUFFIXES, *_TEXT, ".xpt.gz", *_WORKBOOKS, ".txt", ".txt.gz")
 
 
 def data_folder(recipe: Recipe, data: FilePath | None) -> Path:

@@ -77,6 +77,13 @@ def read_column(cells: Cells, *, categorical: bool = False) -> Column:
     if cells.values.dtype.kind in "Mm":
         return _numeric(cells, as_days(cells.values), "date")
     numbers, notes = read_numbers(cells)
+    # A few cells of "yes" among ones and zeros are answers, not stray text.
+    if (
+        (numbers is None or notes)
+        and len(cells.values) <= _MOST_BOOLEAN_SPELLINGS
+        and (truth := as_booleans(cells.keys))
+    ):
+        return _numeric(cells, np.array([truth.get(key, np.nan) for key in cells.keys]), "boolean")
     if numbers is not None:
         known = numbers[~np.isnan(numbers)]
         if len(known) and np.isin(known, (0, 1)).all():
@@ -86,8 +93,6 @@ def read_column(cells: Cells, *, categorical: bool = False) -> Column:
         if len(known) > 2 and (known % 1 == 0).all() and (names_a_code(cells.name) or _zero_padded(cells)):
             return _category(cells, "whole numbers that look like codes")
         return _numeric(cells, *_without_sentinels(cells, numbers, notes))
-    if len(cells.values) <= _MOST_BOOLEAN_SPELLINGS and (truth := as_booleans(cells.keys)):
-        return _numeric(cells, np.array([truth.get(key, np.nan) for key in cells.keys]), "boolean")
     if (times := _number_pairs(cells, _TIME_OF_DAY)) is not None:
         return _numeric(cells, times @ [1, 1 / 60], "number", ["times, read as hours", *_unread(cells, times[:, 0])])
     filled = np.array([key not in NOTHING for key in cells.keys.tolist()], dtype=bool)

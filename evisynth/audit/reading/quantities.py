@@ -23,6 +23,7 @@ _QUALIFIED = r"^(<=|>=|[<>≤≥~$€£])? ?([-+−]?[0-9.,][0-9.,' ]*?)( ?[+%$�
 _FLAG = r"(?: ?[*!↑↓]+| ?[(\[](?:HH?|LL?)[)\]]| HH?| LL?)$"  # a laboratory's mark of a high or low result
 _POINTED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
 _NEGATIVE = r"^(?:\(([$€£]?)([0-9., ]+)\)|([0-9.,]+)-|-([$€£])([0-9., ]+))$"  # as accounts write them
+_STAGE = r"[0-9][A-Da-d][0-9]?"
 _CLINICAL_CODE = r"[A-Za-z][0-9]+(?:\.[0-9]+)?"
 
 
@@ -49,6 +50,8 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray | None, list[str]]:
     share = cells.counts[odd].sum() / cells.counts[odd | read].sum()
     if odd.sum() >= 3 and cells.values[odd].str.fullmatch(_CLINICAL_CODE).mean() > 0.8:
         return None, ["codes, some with a letter"]
+    if odd.any() and read.sum() < MEASURED and cells.values[odd].str.fullmatch(_STAGE).all():
+        return None, ["stages, some with a letter"]
     if share <= _FEW or (read.sum() >= max(MEASURED, 2 * odd.sum())):
         return numbers, notes + odd_cells(cells, odd)
     if share >= 0.5 and read.sum() < MEASURED:
@@ -94,6 +97,7 @@ def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[
     if not len(places):
         return []
     text = cells.text.iloc[places].astype(object).str.replace(_NEGATIVE, r"\1\4-\2\3\5", regex=True)
+    text = text.str.replace("(?i) (?:or|and) (?:more|over|above|older)$", "+", regex=True)
     flagged = text.str.contains(_FLAG)
     if text[flagged].str.endswith(" L").all():
         flagged[:] = False  # litres
@@ -105,6 +109,8 @@ def _read_qualified(cells: Cells, numbers: np.ndarray, odd: np.ndarray) -> list[
         parts = parts[~parts["after"].str.fullmatch("[A-Za-z]")]  # "3a" beside "3" is a stage
     parts = parts.assign(after=parts["after"].str.strip().str.lower())
     unit = _unit(cells, parts["after"])
+    if unit and not len(plain) and parts["number"][parts["after"] == unit].nunique() == 1:
+        return []  # in "0_no" and "1_yes" the word is a label, however common one of them is
     parts = parts[parts["after"].isin(["", "+", unit])]
     exact = ~parts["before"].isin(_LIMITS) & (parts["after"] != "+")
     if parts.empty or not (len(plain) or exact.any()):
