@@ -1,6 +1,7 @@
 """Reading a file's bytes and text, and replacing a file safely."""
 
 import gzip
+import math
 import os
 import tomllib
 import unicodedata
@@ -33,7 +34,9 @@ def decode(data: bytes, file: str) -> str:
     """UTF-8, UTF-16 or Windows text, with accents composed and without NULs."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # Nearly any bytes are valid Windows text, and the library's own ranking can prefer "âœ“" to "✓".
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise SynthError(f"{file} is not text in UTF-8, UTF-16 or the Windows encoding. Save it as UTF-8.")
     return unicodedata.normalize("NFC", str(match)).replace("\0", "")

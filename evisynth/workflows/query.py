@@ -68,7 +68,9 @@ def describe_views(store: Store, views: Sequence[str] = ()) -> Rows:
 def input_files(store: Store) -> list[Path]:
     """The store and the files that it was filled from, none of which an output may replace."""
     with store.read() as db:
-        audited = "".join(f" union select source from {table}" for table, _ in AUDIT_TABLES.values())
+        audited = "".join(
+            f" union select unnest(string_split(source, chr(10))) from {table}" for table, _ in AUDIT_TABLES.values()
+        )
         files = db.column(f"select file from source union select file from search{audited}")
     return [store.path, *(store.path.resolve().parent / file for file in files)]
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from evisynth import SynthError
 from evisynth.tabular import files
+from evisynth.tabular.files import decode
 from evisynth.tabular.table import read_table
 from evisynth.tabular.write import write_table
 
@@ -136,3 +137,13 @@ def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, content):
     except SynthError:
         return
     assert table.cells.columns.is_unique
+
+
+@given(st.text("ab,\n✓✗±†éÃ©µ😀漢", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_unicode_is_never_taken_for_windows_text(text, encoding):
+    assert decode(f"Title,Decision\nOne,{text}".encode(encoding), "x") == f"Title,Decision\nOne,{text}"
+
+
+@given(st.text("abc ,\n", min_size=1), st.sampled_from("éüñ–†±µ"))
+def test_windows_text_is_read(text, sign):
+    assert decode(f"Study\n{text}{sign}{text}".encode("cp1252"), "x") == f"Study\n{text}{sign}{text}"
