@@ -13,10 +13,12 @@ from scipy.special import expit, logit, ndtri
 
 from evisynth.synthesis.meta.effects import effects_of
 from evisynth.synthesis.meta.fit import fit_random_effects
+from evisynth.synthesis.meta.regression import class_size_error
 from evisynth.synthesis.saturation.fit import fit_formula
 from evisynth.synthesis.saturation.formula import COMPLEXITY, PARAMETERS, formula
 
 BETWEEN, WITHIN = 0.3, 0.15  # standard deviations on the logit or log scale, near EuroSCORE II's
+EGGER_DESIGNS = ((15, 1), (40, 1), (15, 5), (40, 5))  # studies, and the most results of one
 TRUTH = {"auroc": logit(0.78), "oe_ratio": 0.0}
 
 
@@ -46,15 +48,30 @@ def ratio_review(random: np.random.Generator, *, studies: int, most_rows: int) -
     return pd.DataFrame({"study": study, "metric": "oe_ratio", "value": value, "n": n[study], "events": events[study]})
 
 
-def coverage(review: Callable[..., pd.DataFrame], reviews: int, *, independent: bool = False, **options: str) -> dict:
-    """Percentages of reviews in which each interval covers, or the test of two equal subgroups rejects."""
-    random = np.random.default_rng(0)
+def simulated(review: Callable[..., pd.DataFrame], reviews: int, random: np.random.Generator) -> list[pd.DataFrame]:
     rows = pd.concat([review(random).assign(review=number) for number in range(reviews)], ignore_index=True)
-    rows = rows.join(effects_of(rows)[0], how="inner")
-    truth, hits = TRUTH[rows["metric"].iloc[0]], []
-    for _, part in rows.groupby("review"):
+    return [part for _, part in rows.join(effects_of(rows)[0], how="inner").groupby("review")]
+
+
+def small_study_alarms(reviews: int, *, studies: int, most_rows: int) -> dict[str, float]:
+    """Percentages of reviews in which each test rejects at 5%, although every result was published."""
+    review, alarms = partial(auroc_review, studies=studies, most_rows=most_rows, shared=0.7), []
+    for part in simulated(review, reviews, np.random.default_rng(0)):
+        fit = partial(fit_random_effects, part["effect"], part["variance"], studies=part["study"])
+        errors = (part["variance"] ** 0.5, class_size_error(part["n"], part["events"]))
+        alarms.append([fit(moderators=each).p[1] < 0.05 for each in errors])
+    return dict(zip(("Egger", "sample size"), 100 * np.mean(alarms, axis=0), strict=True))
+
+
+def coverage(
+    review: Callable[..., pd.DataFrame], reviews: int, *, independent: bool = False, interval: str = "t"
+) -> dict:
+    """Percentages of reviews in which each interval covers, or the test of two equal subgroups rejects."""
+    random, hits = np.random.default_rng(0), []
+    for part in simulated(review, reviews, random):
+        truth = TRUTH[part["metric"].iloc[0]]
         studies = None if independent else part["study"]
-        fit = partial(fit_random_effects, part["effect"], part["variance"], studies=studies, **options)
+        fit = partial(fit_random_effects, part["effect"], part["variance"], studies=studies, interval=interval)
         pooled = fit()
         (low, high), (new_low, new_high) = pooled.limits, pooled.prediction_limits
         new = random.normal(truth, np.hypot(BETWEEN, WITHIN))
@@ -92,6 +109,11 @@ def main(reviews: int) -> None:
         "O:E, 15 studies, shared patients": coverage(partial(ratio_review, studies=15, most_rows=5), reviews),
     }
     print(f"{reviews:,} simulated reviews a line, in percent\n{pd.DataFrame(table).T.round(1).to_string()}")
+    alarms = {
+        f"{studies} studies of up to {most}": small_study_alarms(reviews // 2, studies=studies, most_rows=most)
+        for studies, most in EGGER_DESIGNS
+    }
+    print(f"\nFalse alarms of small-study effects, {reviews // 2:,} reviews a line\n{pd.DataFrame(alarms).T.round(1)}")
     print(
         f"\nSaturation fit, {reviews // 4} simulated reviews\n{saturation_coverage(reviews // 4).round(1).to_string()}"
     )

@@ -24,6 +24,25 @@ effects, variances, design = effects[:, None], variances[:, None], np.ones((len(
 _FITS = 100  # one fit is too short to time
 
 
+def _figure(name: str) -> dict[str, str]:
+    return {f"figure {name}": f"figure(store, {name!r}, 'figure.svg')"}
+
+
+# Each command with its Python call. The large input is 100,000 results, or as many as the job's limit allows.
+_UNLIMITED = {
+    "meta": "meta(store)",
+    "meta --moderator log_n --by validation": "meta(store, moderators='log_n', by='validation')",
+    "summary categories": "summarise(store, 'category')",
+    "summary families --paired": "summarise(store, 'model_family', paired=True)",
+    "summary bias": "summarise_bias(store)",
+    "saturation check": "check_saturation(store)",
+    "saturation fit": "fit_saturation(store)",
+    **_figure("categories"),
+}
+_LIMITED = {"meta --leave-one-out": "meta(store).leave_one_out()", **_figure("size")}
+_JOBS_BY_SIZE = {300: _UNLIMITED | _LIMITED | _figure("forest"), 10_000: _LIMITED, 100_000: _UNLIMITED}
+
+
 def _write_sheet(path: Path, rows: int) -> None:
     random = np.random.default_rng(rows)
     study = random.integers(rows // 3, size=rows)
@@ -55,29 +74,23 @@ def cases(folder: Path) -> Iterator[Case]:
         )
         yield Case("nested REML fit", f"{rows:,} rows", call=call, runs=3)
 
-    jobs = {
-        "meta": ("meta", ""),
-        "meta --moderator log_n --by validation": ("meta", "moderators='log_n', by='validation'"),
-        "summary categories": ("summarise", "'category'"),
-        "summary families --paired": ("summarise", "'model_family', paired=True"),
-        "summary bias": ("summarise_bias", ""),
-        "saturation check": ("check_saturation", ""),
-        "saturation fit": ("fit_saturation", ""),
-    }
-    for rows in (300, 100_000):
+    for rows, jobs in _JOBS_BY_SIZE.items():
         sheet, store = folder / f"review-{rows}.csv", folder / f"review-{rows}.store"
         _write_sheet(sheet, rows)
         # Ingesting is the slow part, and the same sheet a second time changes nothing.
         before = [synth("ingest", sheet, "--db", store)]
-        for job, (function, arguments) in jobs.items():
-            call = Call(f"from evisynth import Store, {function}", f"{function}(Store({str(store)!r}), {arguments})")
-            yield Case(job, f"{rows:,} results", synth(*job.split(), "--db", store), call, before)
-        for name in ("categories", "forest") if rows < 1_000 else ("categories",):
-            call = Call("from evisynth import Store, figure", f"figure(Store({str(store)!r}), {name!r}, 'figure.svg')")
-            command = synth("figure", name, "-o", "figure.svg", "--db", store)
-            yield Case(f"figure {name}", f"{rows:,} results", command, call, before)
+        for job, statement in jobs.items():
+            setup = f"from evisynth import Store, {statement.partition('(')[0]}\nstore = Store({str(store)!r})"
+            output = ["-o", "figure.svg"] if job.startswith("figure") else []
+            yield Case(
+                job, f"{rows:,} results", synth(*job.split(), *output, "--db", store), Call(setup, statement), before
+            )
 
-    yield Case("convert", "4 values", synth("convert", 0.78, 0.80, 0.85, 0.88), runs=3)
-    yield Case("saturation predict", "6 families", synth("saturation", "predict", "--n", 227_087), runs=3)
+    values = (0.78, 0.80, 0.85, 0.88)
+    call = Call("from evisynth import auroc_to_ba", f"list(map(auroc_to_ba, {values}))")
+    yield Case("convert", "4 values", synth("convert", *values), call, runs=3)
+    call = Call("from evisynth import predict_saturation", "predict_saturation(227_087, 'svm')")
+    command = synth("saturation", "predict", "--n", 227_087, "--family", "svm")
+    yield Case("saturation predict", "1 value", command, call, runs=3)
     published = Call("from evisynth import Store, ingest_published", "ingest_published(Store())")
     yield Case("ingest --published", "new store", synth("ingest", "--published"), published)

@@ -24,7 +24,7 @@ _FOR_PEOPLE = {
         "Meta-regression, on the logit scale (log for O:E)",
         ["term", "estimate", "se", "ci_low", "ci_high", "df", "p", "k", "tau2", "r2_percent"],
     ),
-    "egger": ("Egger's test", ["test", "slope", "se", "t", "df", "p", "note"]),
+    "egger": ("Tests of small-study effects", ["test", "k", "slope", "se", "t", "df", "p", "note"]),
     "leave-one-out": ("Leaving out one at a time", ["omitted", "omitted_row", "k", *_ESTIMATE, "tau2", "i2_percent"]),
     "rows": (
         "Results pooled",
@@ -61,7 +61,7 @@ def _choice(*values: str) -> click.Choice:
     help="Regress on a field, a kept column, log_n or log(FIELD). Repeatable.",
 )
 @click.option("--across-categories", is_flag=True, help="Pool the disease categories together.")
-@click.option("--egger", is_flag=True, help="Give Egger's test of small-study effects.")
+@click.option("--egger", is_flag=True, help="Test for small-study effects, by Egger's test and by sample size.")
 @click.option("--leave-one-out", is_flag=True, help="Give the estimate without each study (row, if --independent).")
 @click.option("--rows", is_flag=True, help="Give each pooled row, with its weight and the source of its variance.")
 @figure_option

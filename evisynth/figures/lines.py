@@ -21,6 +21,11 @@ def check_size(count: int, most: int, noun: str) -> None:
         )
 
 
+def point_size(count: int, usual: float) -> float:
+    """Smaller points where there are many, so that a crowd shows its density."""
+    return usual * min(1.0, (300 / max(count, 1)) ** 0.6)
+
+
 class Lines:
     """The rows of `frame` as lines from the top. Its column `line` is added here."""
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evisynth.errors import counted
-from evisynth.figures.lines import MOST_POINTS, Lines, check_size, tooltips
+from evisynth.figures.lines import MOST_POINTS, Lines, check_size, point_size, tooltips
 from evisynth.figures.theme import BLUE, GREY, INK, PALETTE, SHADE, SKY, VERMILION, WIDTH, Chart
 from evisynth.figures.wording import written
 from evisynth.schema.vocabulary import MODEL_FAMILIES
@@ -91,7 +91,7 @@ def _family_look(families: pd.Series) -> dict[str, alt.Color | alt.Shape]:
     places = [place for place, name in enumerate([*MODEL_FAMILIES, None]) if (families == written(name)).any()]
     names = [written([*MODEL_FAMILIES, None][place]) for place in places]
     colours = [[*PALETTE[:7], GREY][place] for place in places]
-    legend = alt.Legend(title=None, columns=3)
+    legend = alt.Legend(title=None, columns=3, symbolSize=80)
     return {
         "color": alt.Color("family:N", scale=alt.Scale(domain=names, range=colours), legend=legend),
         "shape": alt.Shape(
@@ -117,7 +117,7 @@ def size_chart(observations: pd.DataFrame, *, metric: str, band: tuple[float, fl
     check_size(len(observations), MOST_POINTS, "points")
     rows = observations[["study", "model", "n", "value"]].assign(family=observations["model_family"].map(written))
     y = alt.Y("value:Q", title=written(metric), scale=alt.Scale(zero=False, padding=10), axis=alt.Axis(format=".2f"))
-    points = alt.Chart(rows).mark_point(filled=True, size=55, opacity=0.75)
+    points = alt.Chart(rows).mark_point(filled=True, size=point_size(len(rows), 55), opacity=0.75)
     layers = [points.encode(x=size_axis(rows["n"]), y=y, tooltip=tooltips(rows, *rows), **_family_look(rows["family"]))]
     subtitle = [f"{counted(len(rows), 'result')}, {counted(rows['study'].nunique(), 'study', 'studies')}"]
     if band:
@@ -153,7 +153,7 @@ def saturation_chart(cases: pd.DataFrame, curves: pd.DataFrame, *, close: float)
     y = alt.Y("predicted:Q", title="AUROC by the formula", scale=scale, axis=alt.Axis(format=".2f", tickCount=6))
     diagonal = alt.Chart(pd.DataFrame({"reported": ends, "predicted": ends - close, "high": ends + close})).encode(x=x)
     shown = alt.Scale(domain=cases["source"].unique().tolist(), range=[INK, BLUE])
-    points = alt.Chart(cases.iloc[::-1]).mark_point(filled=True, size=45, opacity=0.8)
+    points = alt.Chart(cases.iloc[::-1]).mark_point(filled=True, size=point_size(len(cases), 45), opacity=0.8)
     against = alt.layer(
         diagonal.mark_area(color=SHADE, clip=True).encode(y=y, y2="high:Q"),
         diagonal.mark_line(color=GREY, strokeWidth=1).encode(y=alt.Y("reported:Q", scale=scale, title=y["title"])),

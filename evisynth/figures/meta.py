@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evisynth.errors import counted
-from evisynth.figures.lines import MOST_POINTS, Lines, check_size, heading, tooltips
+from evisynth.figures.lines import MOST_POINTS, Lines, check_size, heading, point_size, tooltips
 from evisynth.figures.literature import size_axis
 from evisynth.figures.theme import BLUE, GREY, INK, SHADE, VERMILION, Chart
 from evisynth.figures.wording import written
@@ -185,7 +185,9 @@ def funnel_chart(rows: pd.DataFrame, pooled: Any, subtitle: list[str], *, z: flo
     return alt.layer(
         alt.Chart(funnel).mark_area(color=SHADE, opacity=0.8, orient="horizontal").encode(x=x, x2="high:Q", y=y),
         alt.Chart(funnel.head(1)).mark_rule(color=VERMILION, strokeDash=[3, 3]).encode(x=x),
-        alt.Chart(rows).mark_circle(size=40, opacity=0.7).encode(x=x, y=y, tooltip=tooltips(rows, *rows)),
+        alt.Chart(rows)
+        .mark_circle(size=point_size(len(rows), 40), opacity=0.7)
+        .encode(x=x, y=y, tooltip=tooltips(rows, *rows)),
     ).properties(title=_title(pooled, "Funnel plot", subtitle))
 
 
@@ -201,13 +203,18 @@ def bubble_chart(
     else:
         scale = alt.Scale(zero=False, nice=False, padding=16)
         digits = ",.12~r" if rows["moderator"].abs().max() > 9999 else ".12~r"  # a year has no comma
-        x = alt.X("moderator:Q", title=moderator, scale=scale, axis=alt.Axis(format=digits, tickCount=8))
+        axis = alt.Axis(format=digits, tickCount=8, tickMinStep=int((rows["moderator"] % 1 == 0).all()))
+        x = alt.X("moderator:Q", title=moderator, scale=scale, axis=axis)
     scale = alt.Scale(type="log" if pooled.scale == "log" else "linear", zero=False, nice=False, padding=16)
 
     def y(column: str) -> alt.Y:
         return alt.Y(f"{column}:Q", title=written(pooled.metric), scale=scale)
 
-    size = alt.Size("weight_percent:Q", scale=alt.Scale(range=[0, 300 if len(rows) <= _TALL else 110]), legend=None)
+    size = alt.Size(
+        "weight_percent:Q",
+        scale=alt.Scale(range=[0, 300 if len(rows) <= _TALL else point_size(len(rows), 110)]),
+        legend=None,
+    )
     bubbles = alt.Chart(rows).mark_circle(opacity=0.55, stroke="white", strokeWidth=0.5)
     return alt.layer(
         alt.Chart(trend).mark_area(color=SHADE).encode(x=x, y=y("ci_low"), y2="ci_high:Q"),

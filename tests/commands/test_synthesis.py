@@ -132,7 +132,8 @@ def test_each_table_of_meta_is_one_json_array(synth, small):
     assert sum(row["weight_percent"] for row in synth.rows("meta", "--rows")) == pytest.approx(100)
     assert [row["source_row"] for row in synth.rows("meta", "--left-out")] == [8]
     assert [row["k"] for row in synth.rows("meta", "--leave-one-out")] == [4, 4, 5, 5]
-    assert [row["test"] for row in synth.rows("meta", "--egger", "--independent")] == ["mixed_effects", "classical"]
+    tests = [row["test"] for row in synth.rows("meta", "--egger", "--independent")]
+    assert tests == ["mixed_effects", "classical", "sample_size"]
     synth("meta", "--rows", "--egger", "--format", "csv", status=2)
     text = synth("meta", "--rows", "--egger", "--left-out", "--leave-one-out", "--by", "multi centre").stdout
     assert "not a frontier" in text

@@ -53,7 +53,7 @@ class MetaAnalysis:
         return pd.concat([each.coefficients() for each in self.regressions], ignore_index=True)
 
     def egger(self) -> pd.DataFrame:
-        """Egger's test: whether less precise results differ from the more precise."""
+        """Egger's test of whether small studies report other results, and a sounder one on their sample size."""
         columns = ["test", "slope", "se", "ci_low", "ci_high", "t", "df", "p", "intercept", "tau2", "k", "note"]
         return _table([row for pool in self.pools for row in egger(pool)], columns)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ from evisynth.synthesis.meta.pool import Pool
 
 MOST_TERMS = 50
 _FEWEST_FOR_EGGER = 10
+BY_SIZE = "sample_size"
+EGGER_CAVEAT = "Rejects too often: a logit's standard error grows with the estimate."
 
 
 def moderator_field(moderator: str) -> str:
@@ -116,8 +119,8 @@ def regress(pool: Pool, values: pd.DataFrame) -> Regression:
 
 
 def egger(pool: Pool) -> list[dict[str, Any]]:
-    """The slope of the effect on its standard error, in the pool's own model and, for independent rows, as first
-    published: by weighted least squares."""
+    """Tests of small-study effects: the slope of the effect on its standard error, in the pool's own model and, for
+    independent rows, as first published; then the slope on the class sizes, for the rows that give them."""
     errors = np.sqrt(pool.effects["variance"].to_numpy())
     try:
         mixed = pool.fit(moderators=errors)
@@ -126,18 +129,35 @@ def egger(pool: Pool) -> list[dict[str, Any]]:
     fits = {"nested" if mixed.nested else "mixed_effects": mixed}
     if not mixed.nested:
         fits["classical"] = pool.fit(moderators=errors, method="fixed", interval="t")
-    few = len(mixed.fixed.sample.by_study(errors)) < _FEWEST_FOR_EGGER
+    smallness = class_size_error(pool.observations["n"], pool.observations["events"])
+    counted = np.isfinite(smallness)
+    with suppress(TooFew):
+        fits[BY_SIZE] = pool.fit(counted, moderators=smallness[counted])
+
     rows = []
     for test, fit in fits.items():
         slope = {name: column[1] for name, column in _coefficients(fit).items()}
-        note = f"With under {_FEWEST_FOR_EGGER} studies the test has little power." if few else None
+        sample = fit.fixed.sample
+        notes = [EGGER_CAVEAT] if test != BY_SIZE and pool.scale.name == "logit" else []
+        if len(sample.by_study(sample.effects)) < _FEWEST_FOR_EGGER:
+            notes.append(f"With under {_FEWEST_FOR_EGGER} studies the test has little power.")
         rows.append(
             pool.key
             | {"test": test, "slope": slope.pop("estimate")}
             | slope
-            | {"intercept": fit.estimates[0], "tau2": fit.tau2, "k": len(errors), "note": note}
+            | {
+                "intercept": fit.estimates[0],
+                "tau2": fit.tau2,
+                "k": len(sample.effects),
+                "note": " ".join(notes) or None,
+            }
         )
     return rows
+
+
+def class_size_error(n: pd.Series, events: pd.Series) -> np.ndarray:
+    """A stand-in for the standard error that, unlike it, does not follow from the estimate."""
+    return ((1 / events.astype(float) + 1 / (n.astype(float) - events.astype(float))) ** 0.5).to_numpy()
 
 
 def _coefficients(fit: Fit) -> dict[str, Any]:

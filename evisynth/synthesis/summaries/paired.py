@@ -36,7 +36,8 @@ def paired_differences(observations: pd.DataFrame, field: str = "model_family") 
     studies = pairs.groupby([*keys, "study_key"], observed=True)["difference"].agg(["mean", "size"])
     groups = studies.assign(higher=studies["mean"].round(12) > 0).groupby(keys, observed=True)
     differences, count = groups["mean"], groups.size()
-    margin = quantile(np.where(count > 1, count - 1, np.nan)) * differences.sem()
+    # Differences of rounded values can all be the same, which shows no precision: they get no interval.
+    margin = quantile(np.where(count > 1, count - 1, np.nan)) * differences.sem().where(lambda se: se > 1e-12)
     table = pd.DataFrame(
         {
             "studies": count,

@@ -15,7 +15,7 @@ from evisynth.figures.theme import Chart
 from evisynth.synthesis.meta.analysis import CAVEAT, MetaAnalysis, describe_model
 from evisynth.synthesis.meta.fit import quantile
 from evisynth.synthesis.meta.pool import Pool
-from evisynth.synthesis.meta.regression import egger, moderator_field
+from evisynth.synthesis.meta.regression import BY_SIZE, EGGER_CAVEAT, egger, moderator_field
 from evisynth.tabular.files import FilePath
 from evisynth.workflows.figure import FigureRequest
 from evisynth.workflows.meta import meta
@@ -51,8 +51,11 @@ def funnel_plot(analysis: MetaAnalysis) -> Chart:
     panels = []
     for pool, rows, pooled in _parts(analysis):
         subtitle = ["Shaded: 95% limits about the pooled value, were there no heterogeneity."]
-        if tests := [f"p = {row['p']:.2g} ({row['test'].replace('_', ' ')})" for row in egger(pool) if "p" in row]:
-            subtitle.append(f"Egger's test: {', '.join(tests)}.")
+        p = {row["test"]: row["p"] for row in egger(pool) if "p" in row}
+        if BY_SIZE in p:
+            subtitle.append(f"Test of small-study effects by sample size: p = {p.pop(BY_SIZE):.2g}.")
+        if tests := [f"p = {value:.2g} ({test.replace('_', ' ')})" for test, value in p.items()]:
+            subtitle += [f"Egger's test: {', '.join(tests)}.", *[EGGER_CAVEAT] * (pool.scale.name == "logit")]
         panels.append(funnel_chart(rows, _overall(pooled), subtitle, z=float(quantile(np.inf))))
     return stacked(panels)
 

@@ -142,6 +142,15 @@ def test_leaving_one_out_of_many_studies_equals_pooling_the_rest(independent, sp
         assert omitted.loc[place, columns].tolist() == pytest.approx(rest.pooled.loc[0, columns].tolist(), abs=1e-6)
 
 
+def test_with_equal_variances_the_test_by_sample_size_is_a_plain_regression_on_the_rows_with_counts():
+    values, events = np.array([0.70, 0.75, 0.72, 0.80, 0.86, 0.6]), np.array([400, 200, 100, 50, 20, np.nan])
+    se = np.array([0.05] * 5 + [0.1]) * values * (1 - values)
+    test = meta_analyse(results(values, se=se, n=1000, events=events)).egger().iloc[-1]
+    expected = stats.linregress(np.sqrt(1000 / (events * (1000 - events)))[:5], logit(values[:5]))
+    assert (test["test"], test["k"]) == ("sample_size", 5)
+    assert [test["slope"], test["p"]] == pytest.approx([expected.slope, expected.pvalue])
+
+
 def test_a_regression_with_too_few_studies_is_refused():
     with pytest.raises(SynthError, match="at least 3 studies"):
         meta_analyse(results([0.7, 0.8, 0.9], study=list("aab"), n=[10, 20, 30]), moderators=["log_n"])

@@ -118,7 +118,7 @@ def test_the_three_level_model_matches(references):
     assert values(regression.iloc[0], "tau2_between", "tau2_within") == close(
         values(theirs["meta_regression_log_n"], *variances)
     )
-    assert_coefficients(analysis.egger().rename(columns={"slope": "estimate"}), theirs["egger"])
+    assert_coefficients(analysis.egger().head(1).rename(columns={"slope": "estimate"}), theirs["egger"])
 
     omitted = pd.DataFrame(theirs["leave_one_study_out"]).set_index("omitted_study")
     without = analysis.leave_one_out().set_index("omitted").loc[omitted.index]

@@ -56,6 +56,12 @@ def test_pairs_share_their_task_and_validation_and_each_study_counts_once():
     assert left_out["source_row"].tolist() == [7, 9]
 
 
+def test_differences_that_are_all_the_same_get_no_interval():
+    rows = ROWS.head(4).assign(study=list("AABB"), value=[0.68, 0.70, 0.66, 0.68])
+    [row] = paired_differences(rows)[0].to_dict("records")
+    assert (row["studies"], row["difference"], pd.isna(row["ci_low"])) == (2, pytest.approx(0.02), True)
+
+
 def test_optimism_is_the_paired_difference_of_validation_designs():
     [row] = paired_differences(ROWS, "validation")[0].to_dict("records")
     assert (row["validation"], row["reference"], row["difference"]) == ("external", "apparent", pytest.approx(-0.30))
