@@ -17,7 +17,7 @@ from evisynth.synthesis.meta.pool import Pool
 MOST_TERMS = 50
 _FEWEST_FOR_EGGER = 10
 BY_SIZE = "sample_size"
-EGGER_CAVEAT = "Rejects too often: a logit's standard error grows with the estimate."
+EGGER_CAVEAT = "Egger's test rejects too often: a logit's standard error grows with the estimate."
 
 
 def moderator_field(moderator: str) -> str:
