@@ -112,8 +112,9 @@ def read_source(path: FilePath, *, sheet: str | None = None, expected: Iterable[
         return replace(frame_source(typed.frame, files[0].name, typed.sha256, typed.labels), files=files)
     keys = set(map(header_key, expected)) - {""}
     table = read_table(path, sheet=sheet, recognise=cache(lambda text: header_key(text) in keys))
-    sample = table.cells.head(_ROWS_SAMPLED).to_numpy().ravel() if table.sheet is not None else []
-    commas = "," in decimal_marks(text for text in set(sample) if "," in text)
+    commas = table.sheet is not None and "," in decimal_marks(
+        text for text in set(table.cells.head(_ROWS_SAMPLED).to_numpy().ravel()) if "," in text
+    )
     return Source(table.file, table.cells, table.sha256, table.decimal, typed_commas=commas, files=files)
 
 
