@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 from typing import Any
 
@@ -79,7 +79,7 @@ def run_repeats(
         if len(each.outcome) < cohort.n
     ]
     return RepeatsResult(
-        **provenance(cohort, seed, ["lightgbm"]) | {"notes": "\n".join([*cohort.notes, *left_out])},
+        **provenance(replace(cohort, notes=(*cohort.notes, *left_out)), seed, ["lightgbm"]),
         sentence=in_words(table, curve, checks),
         settings={
             "seed": int(seed),
