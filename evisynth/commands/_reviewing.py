@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evisynth.commands._keys import QUIT, read_key, read_line, terminal
 from evisynth.errors import SynthError
 from evisynth.tabular.text import printable
 
@@ -32,6 +33,7 @@ _HEADINGS = {
 _REASON_KEYS = string.digits[1:] + string.ascii_lowercase.replace("q", "").replace("t", "")
 
 
+@terminal(by_key=True)
 def run(session: Session) -> None:
     message, page = "", 0
     while True:
@@ -40,10 +42,10 @@ def run(session: Session) -> None:
         if session.final:
             keys = {key: decision for key, decision in keys.items() if decision != "maybe"}
         _draw(session, question, keys, message, page)
-        key = _key()
+        key = read_key()
         page = page + 1 if key == " " else 0
         try:
-            if key == "q":
+            if key == QUIT:
                 return
             if key == "u":
                 message = "Undone." if session.undo() else "There is nothing to undo."
@@ -54,14 +56,6 @@ def run(session: Session) -> None:
                 message = _answer(session, question, keys[key])
         except SynthError as error:  # such as a store that another process holds: the question stays
             message = f"Not saved. {error}"
-
-
-def _key() -> str:
-    """One key. Ctrl-C, Ctrl-D and the end of piped input all quit."""
-    try:
-        return (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).lower() or "q"
-    except (KeyboardInterrupt, EOFError):
-        return "q"
 
 
 def _answer(session: Session, question: Question, decision: str) -> str:
@@ -77,14 +71,13 @@ def _ask_reason(reasons: list[str]) -> str:
     choices = dict(zip(_REASON_KEYS, reasons, strict=False))
     if choices:
         click.echo("\n".join(["", *(f"[{key}] {printable(reason)}" for key, reason in choices.items())]))
-        click.echo("[t] type another reason   any other key: go back")
-        if (key := _key()) != "t":
+        click.echo("[t] type another reason   [q] go back")
+        while (key := read_key()) not in (*choices, "t", QUIT):
+            pass
+        if key != "t":
             return choices.get(key, "")
     click.echo("Reason: ", nl=False)
-    try:
-        return " ".join(sys.stdin.readline().split())
-    except KeyboardInterrupt:
-        return ""
+    return read_line()
 
 
 def _draw(session: Session, question: Question | None, keys: dict[str, str], message: str, page: int) -> None:

@@ -1,9 +1,8 @@
 """The boxes of the PRISMA 2020 flow diagram, under the names that the PRISMA2020 package's template gives them."""
 
 import csv
+from pathlib import Path
 from typing import NamedTuple
-
-from evisynth.data import DATA
 
 
 class Box(NamedTuple):
@@ -13,7 +12,7 @@ class Box(NamedTuple):
     in_template: str  # yes; no for a count that the template has no place for; heading or stage for a title
 
 
-with (DATA / "prisma_boxes.csv").open(encoding="utf-8", newline="") as _file:
+with Path(__file__).with_name("prisma_boxes.csv").open(encoding="utf-8", newline="") as _file:
     BOXES = {name: Box(*rest) for name, *rest in list(csv.reader(_file))[1:]}
 
 # For each count that can be itemised, the name under which its items stand.

@@ -3,6 +3,7 @@
 import html
 import re
 import tomllib
+from datetime import date, timedelta
 from urllib.parse import unquote
 
 from evisynth.data import DATA
@@ -28,12 +29,21 @@ FIELDS = [
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]+")
 _AFTER_DOI_IN_LINK = re.compile(r"(?:/(?:full|abstract|e?pdf|html|meta|fulltext\.html)|\.pdf|#\w[\w-]*|/)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)|^(?:19|20)\d\d(?=[01]\d[0-3]\d$)")
+_SERIAL_DATE = re.compile(r"[1-5]\d{4}")  # a date as a spreadsheet counts it
 _PMID = re.compile(r"\s*(?:pmid:?\s*)?(\d{1,9})(?:\.0)?(?:\s|$)", re.IGNORECASE)
 _PMID_ELSEWHERE = re.compile(
     r"(?:pubmed[ :/]|pubmed\.ncbi\.nlm\.nih\.gov/|medline:|pmid:? ?)(\d{1,9})\b", re.IGNORECASE
 )
 _PUBMED_AUTHOR = re.compile(r"[^,]+ [A-Z]{1,3}, [^,]+ [A-Z]{1,3}\b")
-_PLACEHOLDERS = {"na", "n/a", "null", "[no abstract available]", "[no author name available]", "[no title available]"}
+_PLACEHOLDERS = {
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "[no abstract available]",
+    "[no author name available]",
+    "[no title available]",
+}
 
 # "Ear Hear. 2019 Jul/Aug;40(4):918-926. doi: ..."
 _PUBMED_CITATION = re.compile(
@@ -69,6 +79,12 @@ def find_doi(text: str) -> str:
 
 
 def find_year(text: str) -> str:
+    """
+    >>> find_year("2021//"), find_year("20190314"), find_year("43904")
+    ('2021', '2019', '2020')
+    """
+    if _SERIAL_DATE.fullmatch(text):
+        return str((date(1899, 12, 30) + timedelta(days=int(text))).year)
     found = _YEAR.search(text)
     return found[0] if found else ""
 
@@ -106,6 +122,8 @@ def _separate_authors(authors: str) -> str:
 def complete(given: dict[str, str]) -> dict[str, str]:
     """A record's fields from what a file gives: some fields, and the parts from which others are put together."""
     given = {name: text for name, value in given.items() if (text := value.strip()).lower() not in _PLACEHOLDERS}
+    # A column of numbers with a gap comes back from a data frame as 12.0.
+    given |= {name: text[:-2] for name, text in given.items() if text.endswith(".0") and text[:-2].isdigit()}
     cited = split_citation(given["citation"]) if given.get("citation") else {}
     record = {name: given.get(name) or cited.get(name, "") for name in FIELDS}
     record["authors"] = _separate_authors(record["authors"])

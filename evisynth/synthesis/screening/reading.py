@@ -85,7 +85,11 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
             votes.votes.extend(rayyan_votes(row, notes, options.stage) if notes else ())
         record = complete(parts)
         original = {name: None if text and text == record["abstract"] else text for name, text in original.items()}
-        record |= {"record_id": parts.get("record_id", ""), "source_row": row, "source": _source(parts)}
+        record |= {
+            "record_id": parts.get("record_id", "").removesuffix(".0"),
+            "source_row": row,
+            "source": _source(parts),
+        }
         records.append(record | {"fields": json.dumps(original, ensure_ascii=False)})
         if len(records) == _ROWS_AT_ONCE:  # a frame holds text in far less memory than dictionaries do
             chunks.append(pd.DataFrame(records))

@@ -17,7 +17,7 @@ _STARTS = {
     "MEDLINE": re.compile(r"(?:^|\r)[ \t]*PMID ?- ?\d", re.MULTILINE),
     "BibTeX": re.compile(r"(?:^|\r)[ \t]*@[A-Za-z]+[ \t]*[{(]", re.MULTILINE),
 }
-_MEDLINE_TAG = re.compile(r" {0,3}([A-Z][A-Z0-9]{1,3}) {0,3}-(?:\s|$)")
+_MEDLINE_TAG = re.compile(r"\s{0,3}([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—](?:\s|$)")
 _BETWEEN_RECORDS = re.compile(r"\d+\.|Record #\d+ of \d+|Provider: .*|Content: text/.*|```\w*")
 _RIS_LISTS = {"AU", "A1", "KW", "DB", "SN", "UR", "N1", "AD"}  # an untagged line under these is another value
 
@@ -47,7 +47,7 @@ def read_ris(text: str) -> Iterator[Entry]:
     """
     # Where tags have their proper two spaces, "CT - scan" at the start of a line is part of an abstract.
     gap = r"\s{2,3}" if not re.search(r"TY\s-\s", text) else r"\s{1,3}"
-    tag_line = re.compile(rf"\s*(?:([A-Z][A-Z0-9]){gap}-(?:\s|$)|(ER)\s*-?\s*$)")
+    tag_line = re.compile(rf"\s*(?:([A-Z][A-Z0-9]){gap}[-–—](?:\s|$)|(ER)\s*[-–—]?\s*$)")
     entry, tag = None, ""
     for number, line in _lines(text):
         if found := tag_line.match(line):

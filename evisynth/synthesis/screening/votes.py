@@ -127,7 +127,7 @@ def sheet_votes(cells: pd.DataFrame, options: VoteOptions) -> Votes:
     usual_stage = options.stage or (stages.pop() if len(stages) == 1 else None)
 
     def cell(row: int, column: str | None) -> str:
-        text = str(cells.at[row, column]) if column else ""
+        text = " ".join(str(cells.at[row, column]).split()) if column else ""
         return "" if header_key(text) in _BLANK else text
 
     for column in columns:

@@ -8,7 +8,7 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import Problem, ProblemsError, SynthError
-from evisynth.schema.screening import UNDECIDED
+from evisynth.schema.screening import STAGES, UNDECIDED
 from evisynth.synthesis.extraction.labels import unified
 from evisynth.synthesis.screening.lookup import origins, rows_of
 from evisynth.synthesis.screening.parcel import Parcel
@@ -47,7 +47,7 @@ def decide(
 ) -> Decided:
     """Record one screener's decision on records, named by id, DOI or `pmid:NUMBER`. `final` settles a conflict."""
     decision, reason = read_decision(decision), " ".join((reason or "").split())
-    stage = stage_of(decision, read_stage(stage) if stage else None)
+    named_stage, stage = stage, stage_of(decision, read_stage(stage) if stage else None)
     if (stage, decision) == ("full_text", "exclude") and not reason:
         raise SynthError("A full-text exclusion needs a reason, which the diagram shows. Give --reason.")
     with store.read() as db:
@@ -55,8 +55,10 @@ def decide(
     with store.write() as db:
         ids = record_ids(db, review, records)
         votes = [Vote(id_, stage, screener_name(screener), decision, reason, note or "", final) for id_ in ids]
+        passed = not named_stage and stage == "title_abstract" and standing(db, ids)["stage"].isin(STAGES[2:]).any()
         added = add_decisions(db, review, votes_frame(votes, {id_: id_ for id_ in ids}))
-        return Decided(len(added), standing(db, ids))
+        remarks = ["This is a decision on title and abstract. For one on the full text, give --stage full-text."]
+        return Decided(len(added), standing(db, ids), remarks if passed else [])
 
 
 def decide_from(

@@ -94,6 +94,8 @@ def test_each_format_is_known_by_its_content_however_it_was_saved(read, form, en
         ("TY  - JOUR\nTI  - One\nER  - \ufeffTY  - JOUR\nTI  - Two\nER  - ", ["One", "Two"]),
         ("TY - JOUR\nTI - One\nER -\nTY - JOUR\nTI - Two\nER -", ["One", "Two"]),
         ("TY\xa0 -\xa0JOUR\nTI\xa0 -\xa0One\nER\xa0 -\nTY\xa0 -\xa0JOUR\nTI\xa0 -\xa0Two", ["One", "Two"]),
+        ("TY  - JOUR\nPY  - 2020\nTI  – One\nER  –", ["One"]),
+        ("PMID- 1\nDP  - 2020\nTI\xa0\xa0-\xa0One", ["One"]),
         ("PMID- 1\nTI  - One\nPMID- 2\n\nPMID- 3\nTI  - Three", ["One", "", "Three"]),
         ("@article{a, title={One}, note={x}, note={y}}\n@article{b, year={2020}}", ["One", ""]),
         ("id,title,year\n1,One,2020\n2,,\n\n3,Three,", ["One", "", "Three"]),
@@ -112,6 +114,12 @@ def test_a_record_keeps_its_place_and_its_original_fields(read):
     records = read("TY  - JOUR\nER  - \n\nTY  - JOUR\nAU  - Team A\nAU  - Team B\nZZ  - odd\nER  - ").records
     assert records["source_row"].tolist() == [1, 4]
     assert json.loads(records["fields"][1]) == {"TY": "JOUR", "AU": "Team A\nTeam B", "ZZ": "odd"}
+
+
+def test_numbers_that_went_through_a_data_frame_are_whole_again(read):
+    record = read("id,title,year,volume,issue,pmid\n7.0,Version 2.0,2020.0,12.0,nan,123.0").records.iloc[0]
+    fields = ["source_id", "title", "year", "volume", "issue", "pmid"]
+    assert record[fields].tolist() == ["7", "Version 2.0", "2020", "12", "", "123"]
 
 
 def test_map_names_an_unknown_column(read):

@@ -1,7 +1,9 @@
 """Decisions, rulings and status, on the made-up review of the tutorial."""
 
+import os
 import subprocess
 import sys
+import threading
 
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -33,7 +35,7 @@ def test_a_change_of_mind_replaces_a_decision_on_any_copy_and_keeps_the_history(
     decide(searched, "include", ["pmid:900000001"], screener="screener 1")
     assert status()[1] == "awaiting_full_text"
     assert searched.frame("select decision from decisions where not standing")["decision"].tolist() == ["exclude"]
-    decide(searched, "undecided", [1], screener="screener 1")
+    assert "--stage full-text" in decide(searched, "undecided", [1], screener="screener 1").remarks[0]
     assert status()[1] == "pending"
 
 
@@ -102,7 +104,7 @@ def test_status_lists_included_studies_without_observations_and_observations_of_
 
 
 def test_review_takes_one_key_a_record_and_can_undo(searched, synth, status):
-    synth("screen", "review", "--screener", "a", input="iiuesxmq")
+    synth("screen", "review", "--screener", "a", input="ii\x1b[Eu\x1bOQesxmq")
     assert [status()[record] for record in (1, 2, 3, 4)] == ["awaiting_full_text", "excluded", "pending", "pending"]
     assert "Record 3 " in synth("screen", "review", "--screener", "a", input="q").stdout
     synth("screen", "review", "--screener", "a", "--stage", "full-text", input="eToo small\n")
@@ -122,10 +124,17 @@ def test_review_shows_no_escape_sequence_of_a_record(synth, sheet):
     assert "\\x1b]0;owned" in synth("screen", "review", input="q").stdout
 
 
-def test_killing_a_review_loses_no_answer(searched, status):
+def test_keys_typed_ahead_in_a_terminal_are_saved_and_a_kill_loses_none(searched, status):
+    keyboard, terminal = pytest.importorskip("pty").openpty()
     command = [sys.executable, "-u", "-m", "evisynth", "screen", "review"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
-        process.stdin.write(b"eee")
+    with subprocess.Popen(command, stdin=terminal, stdout=subprocess.PIPE) as process:
+        timer = threading.Timer(120, process.kill)
+        timer.start()
+        assert any(b"quit" in line for line in process.stdout)
+        os.write(keyboard, b"eee")
         assert any(b"Saved 2:" in line for line in process.stdout)
         process.kill()
+        timer.cancel()
+    os.close(keyboard)
+    os.close(terminal)
     assert (status()[1], status()[2]) == ("excluded", "excluded")

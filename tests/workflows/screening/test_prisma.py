@@ -38,10 +38,23 @@ def typed(sheet):
 def test_the_counts_are_those_made_by_hand_from_the_files(screened):
     assign_study(screened, "Study G 2023", [15, 26])
     assert {box: n for box, n in boxes(prisma(screened)).items() if n} == {
-        "database_results": 26, "database_specific_results": 26, "duplicates": 9, "records_screened": 17,
-        "records_excluded": 5, "dbr_sought_reports": 12, "dbr_notretrieved_reports": 1, "dbr_assessed": 11,
-        "dbr_excluded": 3, "dbr_reasons": 3, "citations_results": 1, "other_sought_reports": 1, "other_assessed": 1,
-        "new_studies": 8, "new_reports": 9, "total_studies": 8, "total_reports": 9,
+        "database_results": 26,
+        "database_specific_results": 26,
+        "duplicates": 9,
+        "records_screened": 17,
+        "records_excluded": 5,
+        "dbr_sought_reports": 12,
+        "dbr_notretrieved_reports": 1,
+        "dbr_assessed": 11,
+        "dbr_excluded": 3,
+        "dbr_reasons": 3,
+        "citations_results": 1,
+        "other_sought_reports": 1,
+        "other_assessed": 1,
+        "new_studies": 8,
+        "new_reports": 9,
+        "total_studies": 8,
+        "total_reports": 9,
     }
 
 
