@@ -38,7 +38,7 @@ _HELD = ("Could not set lock", "different configuration", "used by another proce
 class Store:
     """The file at `path`, else at `SYNTH_DB`, else `evidence.duckdb`. The first write creates it.
 
-    `wait` is how many seconds to wait for another process to let go of it.
+    `wait` is how many seconds to wait for any one process to let go of it.
     """
 
     def __init__(self, path: FilePath | None = None, *, wait: float = 15.0) -> None:
@@ -138,14 +138,17 @@ class Store:
     def _connect(self, *, read_only: bool) -> duckdb.DuckDBPyConnection:
         if not is_database(self.path):  # DuckDB would open a CSV file as if it were a database
             raise self._no_store()
-        deadline = time.monotonic() + self.wait
+        holder, deadline = None, 0.0
         while True:
             try:
                 return duckdb.connect(self.path.resolve(), read_only=read_only, config=_CONFIG)
             except duckdb.Error as error:
                 if not any(sign in str(error) for sign in _HELD):
                     raise
-                if time.monotonic() > deadline:
+                # The error names the holder. While that changes, the store is busy and not stuck.
+                if str(error) != holder:
+                    holder, deadline = str(error), time.monotonic() + self.wait
+                elif time.monotonic() > deadline:
                     raise SynthError(
                         f"{self.path} is in use by another process, so nothing was changed. "
                         "Wait for it, or close the notebook or program that holds the store."
