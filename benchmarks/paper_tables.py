@@ -16,6 +16,7 @@ from evisynth.data import DATA
 from evisynth.workflows.cohorts import load_cohort
 
 COHORTS = SHARED / "data" / "cohorts"
+METHODS = ("plugin", "calibrated")
 PANEL_TABLES = {"uci": "2, 4", "brfss": "2, 5", "nhanes": "2, 6"}
 
 
@@ -26,6 +27,8 @@ def printed(name, cohort):
 
 def shown(row, measures):
     """Several measures in one cell. A tuple is an interval."""
+    if row is None:
+        return ""
     parts = [[getattr(row, end) for end in (each if isinstance(each, tuple) else [each])] for each in measures]
     return " / ".join(
         " to ".join(each if isinstance(each, str) else "-" if pd.isna(each) else f"{each:.4f}" for each in part)
@@ -35,7 +38,8 @@ def shown(row, measures):
 
 def rows_of(name, jobs):
     cohort = load_cohort(recipe=name, data=COHORTS / name)
-    ours = [run_audit(cohort, Settings(method=each, panel=True, jobs=jobs)) for each in ("plugin", "calibrated")]
+    # Logistic regression aside, the panel's learners are the same under both methods.
+    ours = [run_audit(cohort, Settings(method=each, panel=each == "plugin", jobs=jobs)) for each in METHODS]
     headline = [printed("cohort", name).iloc[0], *ours]
     interval = ("frontier_low", "frontier_high")
 
@@ -53,7 +57,7 @@ def rows_of(name, jobs):
     yield "text", "risk gain / complementarity", contrasts, ["risk_gain", "complementarity"]
     yield "text", "AUROC gain / flip rate", contrasts, ["auroc_gain", "flip_rate"]
     for learner in printed("learner", name).itertuples():
-        rows = [learner, *(result.learners.set_index("learner").loc[learner.learner] for result in ours)]
+        rows = [learner, *(result.learners.set_index("learner").T.get(learner.learner) for result in ours)]
         what = f"{learner.learner}: BA / AUROC / own frontier / gap"
         yield PANEL_TABLES[name], what, rows, ["achieved_ba", "auroc", "frontier", "gap"]
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -60,8 +60,10 @@ def from_scores(layout: Layout, scores: np.ndarray) -> Learner:
 def fit_panel(
     names: Sequence[str], columns: Sequence[Column], layout: Layout, workers: Workers, seed: int
 ) -> dict[str, Learner]:
+    # A learner's gap must not include rows that were withheld from it.
+    layout = replace(layout, working=np.ones_like(layout.working))
     design, trees = Design(columns), Trees(columns, layout.working)
-    training_rows = int(layout.working.sum()) * (FOLDS - 1) // FOLDS
+    training_rows = len(layout.rows) * (FOLDS - 1) // FOLDS
     tasks = []
     for name in names:
         if name == "gradient_boosting":
