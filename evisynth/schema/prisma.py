@@ -23,4 +23,5 @@ ITEMS_OF = {
     "other_excluded": "other_reasons",
 }
 COUNTS = [name for name, box in BOXES.items() if box.in_template in ("yes", "no") and name not in ITEMS_OF.values()]
+COLUMNS = ["box", "label", "n", "note"]  # of a flow as a table
 NOTE = "note"  # the row that holds a remark on the whole diagram

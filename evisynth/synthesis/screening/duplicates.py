@@ -37,7 +37,7 @@ def find_duplicates(records: pd.DataFrame) -> pd.DataFrame:
     ids = [given_ids[row] for row in order]
 
     groups = _Groups(citations)
-    found = list(groups.matches(_candidates(citations)))
+    found = list(groups.matches())
     doubts = groups.join_all([link for link in found if link[2].strength is Strength.CERTAIN])
     clear, ambiguous = groups.unambiguous([link for link in found if link[2].strength is Strength.LIKELY])
     doubts += groups.join_all(clear) + ambiguous
@@ -57,7 +57,7 @@ def _content_order(citation: Citation) -> tuple[object, ...]:
     return citation.title.letters, citation.lead, place, repr(citation), citation.abstract
 
 
-def _candidates(citations: list[Citation]) -> list[tuple[int, int]]:
+def _candidates(citations: dict[Citation, int]) -> list[tuple[int, int]]:
     """The pairs worth comparing: those that share an identifier, a title, an end of one, or a place."""
     keys: list[Callable[[Citation], tuple[Hashable, ...]]] = [
         lambda each: (each.doi,),
@@ -69,10 +69,10 @@ def _candidates(citations: list[Citation]) -> list[tuple[int, int]]:
         lambda each: (each.volume, each.first_page, each.title.letters[:8]),
         lambda each: (each.volume, each.first_page, each.span, each.year),
     ]
-    pairs = set()
+    pairs: set[tuple[int, int]] = set()
     for key_of in keys:
         blocks = defaultdict(list)
-        for index, citation in enumerate(citations):
+        for citation, index in citations.items():
             if all(key := key_of(citation)):
                 blocks[key].append(index)
         for block in blocks.values():
@@ -91,7 +91,11 @@ class _Groups:
         self.links: list[_Link] = []
         self.trust_issues = True
 
-    def matches(self, candidates: list[tuple[int, int]]) -> Iterator[_Link]:
+    def matches(self) -> Iterator[_Link]:
+        """Exact copies meet only the first of them, which meets the other records."""
+        firsts: dict[Citation, int] = {}
+        copies = [(firsts.setdefault(citation, index), index) for index, citation in enumerate(self.citations)]
+        candidates = sorted(_candidates(firsts) + [(first, copy) for first, copy in copies if first != copy])
         self.trust_issues = self._issues_mostly_agree(candidates)
         for first, second in candidates:
             match = self._pair(first, second).match()

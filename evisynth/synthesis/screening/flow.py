@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from evisynth.schema.prisma import BOXES, COUNTS, ITEMS_OF, NOTE
+from evisynth.schema.prisma import BOXES, COLUMNS, COUNTS, ITEMS_OF, NOTE
 from evisynth.schema.screening import DATABASE_ARMS
 
 NO_REASON = "No reason recorded"
@@ -46,13 +46,13 @@ class Flow:
             rows.append((box, None, self.counts[box], self.notes.get(box)))
             rows += [(ITEMS_OF[box], label, n, None) for label, n in self.items.get(box, ())]
         rows += [(NOTE, None, None, self.notes[NOTE])] if NOTE in self.notes else []
-        frame = pd.DataFrame(rows, columns=["box", "label", "n", "note"], dtype=object)
+        frame = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
         return frame.astype({"box": "str", "label": "str", "n": "Int64", "note": "str"})
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Flow":
         flow, total_of = cls({}), {items: box for box, items in ITEMS_OF.items()}
-        for box, label, n, note in frame[["box", "label", "n", "note"]].to_numpy(dtype=object, na_value=None):
+        for box, label, n, note in frame[COLUMNS].astype(object).where(frame[COLUMNS].notna(), None).to_numpy():
             if box in total_of:
                 flow.items.setdefault(total_of[box], []).append((label, int(n)))
             elif box != NOTE:

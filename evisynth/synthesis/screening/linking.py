@@ -45,7 +45,7 @@ def link_studies(records: pd.DataFrame, extracted: pd.DataFrame) -> pd.DataFrame
         for key in filter(all, keys):
             index[key][row["cluster_id"]] = kept[row["cluster_id"]]
 
-    links = []
+    links: list[tuple[Any, ...]] = []
     for study, labels in extracted.fillna({"doi": ""}).groupby("study"):
         how, found = _find_reports(str(study), labels, index)
         count = labels["observations"].sum()
@@ -60,9 +60,9 @@ def link_studies(records: pd.DataFrame, extracted: pd.DataFrame) -> pd.DataFrame
         if report["status"] == "included" and report["record_id"] not in linked:
             label = report["study"] or f"{first_author(report['authors'])} {report['year']}".strip()
             sibling = linked_studies.get(report["study"])
-            study, count, how = (sibling[0], sibling[3], "another report") if sibling else (label, 0, None)
+            name, *link = (sibling[0], sibling[3], "another report") if sibling else (label, 0, None)
             problem = None if sibling else "included, but no observation"
-            links.append((study, report["record_id"], "included", count, how, report["title"], problem))
+            links.append((name, report["record_id"], "included", *link, report["title"], problem))
     return pd.DataFrame(links, columns=_COLUMNS).astype({"record_id": "Int64", "observations": int})
 
 

@@ -59,7 +59,8 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
     form = None if is_workbook(data) else tagged.tagged_format(data)
     text = decode(data, file) if form else ""
     del data
-    votes, parcels, mapping = Votes(), {}, {}
+    votes, mapping = Votes(), {}
+    parcels: dict[int, Parcel] = {}
     if form:
         if options.mapping or sheet:
             raise SynthError(f"{file} is {form}, which has no columns or sheets. Leave out --map and --sheet.")
@@ -69,7 +70,9 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
         options = replace(options, mapping=_resolve(options.mapping, table))
         cells, parcels = sheet_parcels(table.cells, file)
         mapping = _map_columns(cells, options.mapping, file)
-        others = [column for column in cells if column not in mapping.values() or column in options.mapping.values()]
+        others = [
+            column for column in cells.columns if column not in mapping.values() or column in options.mapping.values()
+        ]
         # An export's own columns tell of decisions that its parcels already hold.
         others = [column for column in others if not (parcels and column.startswith("status"))]
         votes, sheet, rows = sheet_votes(cells[others], options), table.sheet, _sheet_rows(cells, mapping)
@@ -83,7 +86,7 @@ def read_export(path: FilePath, *, sheet: str | None = None, options: VoteOption
         else:
             notes = next((text for text in original.values() if "RAYYAN-INCLUSION" in text), "")
             votes.votes.extend(rayyan_votes(row, notes, options.stage) if notes else ())
-        record = complete(parts)
+        record: dict[str, Any] = complete(parts)
         original = {name: None if text and text == record["abstract"] else text for name, text in original.items()}
         record |= {
             "record_id": parts.get("record_id", "").removesuffix(".0"),
@@ -172,7 +175,7 @@ def _resolve(mapping: Mapping[str, str], table: Table) -> dict[str, str]:
     fields = [*_COLUMN_KEYS, "source", "record_id", *DECISION_FIELDS]
     synonyms = {key: name for name, keys in _COLUMN_KEYS.items() for key in keys}
     synonyms |= {header_key(name): name for name in fields}
-    columns = {header_key(column): column for column in table.cells}
+    columns = {header_key(column): column for column in table.cells.columns}
     resolved = {}
     for typed, column in mapping.items():
         name = typed if typed.startswith("decision.") else synonyms.get(header_key(typed))
@@ -181,7 +184,7 @@ def _resolve(mapping: Mapping[str, str], table: Table) -> dict[str, str]:
                 f'--map knows no field "{typed}".{did_you_mean(typed, fields)} It takes {", ".join(fields)}.'
             )
         if column not in table.cells and header_key(column) not in columns:
-            raise SynthError(f'{table.file} has no column "{column}".{did_you_mean(column, table.cells)}')
+            raise SynthError(f'{table.file} has no column "{column}".{did_you_mean(column, table.cells.columns)}')
         resolved[name] = column if column in table.cells else columns[header_key(column)]
     return resolved
 

@@ -53,12 +53,12 @@ def read_counts(path: FilePath, *, shared_reports: bool = False) -> Flow:
 
 
 def _typed(table: Table) -> Flow:
-    columns = {header_key(column): column for column in table.cells}
+    columns = {header_key(column): column for column in table.cells.columns}
     if "n" not in columns or not columns.keys() & {"data", "box"}:
         raise SynthError(f'{table.file} needs the columns "data" and "n" of the PRISMA2020 template.')
     flow, problems, seen = Flow({}), [], set()
     for row, cells in zip(table.cells.index, table.cells.rename(columns=header_key).to_dict("records"), strict=True):
-        typed, text, label = cells.get("data", cells.get("box")), cells["n"], cells.get("label")
+        typed, text, label = cells["data" if "data" in cells else "box"], cells["n"], cells.get("label")
         name = _NAMES.get(header_key(typed), "")
         if header_key(typed) in ("", "na") or (name in BOXES and BOXES[name].in_template in ("heading", "stage")):
             continue

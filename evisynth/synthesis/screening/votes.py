@@ -117,7 +117,8 @@ def sheet_votes(cells: pd.DataFrame, options: VoteOptions) -> Votes:
     if not columns:
         return found
     plain = {
-        name: options.mapping.get(name) or next((column for column in cells if header_key(column) in keys), None)
+        name: options.mapping.get(name)
+        or next((column for column in cells.columns if header_key(column) in keys), None)
         for name, keys in _PLAIN_COLUMNS.items()
     }
     reasons = {column: _reason_column(cells, column, options) for column in columns}
@@ -198,7 +199,7 @@ def _vote_columns(cells: pd.DataFrame, options: VoteOptions, remarks: list[str])
     if mapped:
         return mapped
     columns = []
-    for header in cells:
+    for header in cells.columns:
         text, codes = _spaced(header), {_code(value[:40]) for value in cells[header].unique()[:50]} - _BLANK
         if not codes or _NOT_A_VOTE.search(text) or header_key(header) in _PLAIN_COLUMNS["screener"]:
             continue
@@ -223,7 +224,7 @@ def _reason_column(cells: pd.DataFrame, votes: _Column, options: VoteOptions) ->
     """The screener's own column of reasons, else the common one."""
     if "reason" in options.mapping:
         return options.mapping["reason"]
-    reasons = [_describe(header) for header in cells if _REASON_WORD.search(_spaced(header))]
+    reasons = [_describe(header) for header in cells.columns if _REASON_WORD.search(_spaced(header))]
     fitting = [
         column
         for column in reasons
