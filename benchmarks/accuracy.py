@@ -1,6 +1,6 @@
 """Error, coverage and verdicts of the default audit on simulated cohorts whose frontier is known.
 
-    python -m benchmarks.accuracy [--worlds shared|extra|small] [--seeds 20] [--first-seed 1001] [--cache FOLDER]
+    python -m benchmarks.accuracy [--worlds shared|extra|small] [--seeds 20] [--first-seed 2001] [--cache FOLDER]
 
 The published estimator is the main cross-fit of ../shared/bench/paper_recipe.py, on the same cohorts. Its results
 never change, so --cache keeps them between runs. Prints the tables of docs/audit-method.md.
@@ -93,7 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--worlds", choices=CELLS, default="shared")
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=1001)
+    parser.add_argument("--first-seed", type=int, default=2001)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--cache")
     arguments = parser.parse_args()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evisynth.audit.design import Layout, gather
+from evisynth.audit.design import Layout, gather, in_batches
 from evisynth.audit.encoding import BINS, Column
 from evisynth.audit.logistic import prior_log_odds
 
@@ -15,6 +15,7 @@ _COMMON = {"objective": "binary", "num_threads": 1, "deterministic": True, "forc
 _BINNING = {"max_bin": 255, "min_data_in_bin": 1, "feature_pre_filter": False, "bin_construct_sample_cnt": 20_000}
 _IDLE_ROUNDS, _FEWEST_SHOWN = 3, 6
 _STRIDE, _MOST_ROUNDS, _CLEAR_GAIN = 10, 300, 14.0
+_SLIGHT_GAIN = 0.0015  # for each row; in a huge cohort, gains far above noise can be too small to matter
 
 # The published settings, and the defaults of scikit-learn's histogram boosting where the paper gives none.
 PUBLISHED = {"learning_rate": 0.05, "num_leaves": 15, "min_data_in_leaf": 50, "lambda_l2": 1.0}
@@ -55,7 +56,8 @@ class Trees:
         return matrix
 
     def predict(self, booster: Any, runs: Sequence[slice]) -> np.ndarray:
-        return np.concatenate([booster.predict(self.matrix(run), raw_score=True, num_threads=1) for run in runs])
+        matrices = (self.matrix(run) for batch in in_batches(runs) for run in batch)
+        return np.concatenate([booster.predict(matrix, raw_score=True, num_threads=1) for matrix in matrices])
 
     def bin(self) -> None:
         """The first fit would do this, while the others waited."""
@@ -92,7 +94,7 @@ class Trees:
         settings = cautious_settings(int(layout.sample.counts.min()), len(self._columns), worth)
         rounds = settings.pop("rounds")
         booster = self._booster(self._subset(rows, layout.sample.outcome), settings | {"seed": seed})
-        _grow(booster, rounds, worth)
+        _grow(booster, rounds, worth, len(rows))
         return self.predict(booster, scored) - prior_log_odds(outcome)
 
     def published(self, layout: Layout, folds: Sequence[int], scored: Sequence[slice], *, seed: int) -> np.ndarray:
@@ -118,7 +120,7 @@ class Trees:
         return self.predict(booster, scored)
 
 
-def _grow(booster: Any, rounds: int, worth: float) -> None:
+def _grow(booster: Any, rounds: int, worth: float, rows: int) -> None:
     """Stop once no split has evidence, and go on past `rounds` for as long as splits gain far more than noise would."""
     idle, before = 0, np.zeros(2)
     for done in range(1, _MOST_ROUNDS + 1):
@@ -128,7 +130,7 @@ def _grow(booster: Any, rounds: int, worth: float) -> None:
         if done % _STRIDE == 0 and done >= rounds - _STRIDE:
             totals = np.array([booster.feature_importance(kind).sum() for kind in ("gain", "split")])
             (gain, splits), before = totals - before, totals
-            if done >= rounds and worth * gain <= _CLEAR_GAIN * splits:
+            if done >= rounds and (worth * gain <= _CLEAR_GAIN * splits or gain < _SLIGHT_GAIN * rows):
                 return
 
 
@@ -140,7 +142,7 @@ def cautious_settings(rarer: int, columns: int, worth: float = 1.0) -> dict[str,
         "learning_rate": 0.2,
         "num_leaves": int(np.clip(np.sqrt(rarer) / 4, 6, 15)),
         "min_data_in_leaf": 10,
-        "min_gain_to_split": (2.5 if few else 6) / worth,
+        "min_gain_to_split": (2.5 if few else max(6, rarer / 15_000)) / worth,
         "lambda_l2": 5.0,
         # A tree that is shown too few columns can find no interaction.
         "feature_fraction": min(1.0, max(0.8 if few else 0.5, _FEWEST_SHOWN / max(columns, 1))),

@@ -40,7 +40,7 @@ def summarise(request: Request, fits: dict[Folds, Fit]) -> Estimate:
         uncertainties.append(np.average(outer.uncertainty, weights=stack.weights[:2] + 0.01))
         if request.main:
             plain.append(own[0])
-            plain_decisions.append(own[0] > tune_threshold(held_out[0], outcome))
+            plain_decisions.append(own[0] > _threshold(held_out[0], outcome))
     posterior = _decided(sample, np.concatenate(log_odds))
     points = [_stacked(layout, fits, count) for count in (range(1, FOLDS) if request.main else (1, FOLDS - 1))]
     heights = [point.sample.mean(confidence(point.scores)) for point in points]
@@ -63,6 +63,13 @@ def summarise(request: Request, fits: dict[Folds, Fit]) -> Estimate:
         reference=Scored(sample, np.concatenate(plain), np.concatenate(plain_decisions)) if request.main else None,
         searched=sum(len(column.factors) for column in request.columns) <= MOST_FOR_TRIPLES,
     )
+
+
+def _threshold(log_odds: np.ndarray, outcome: np.ndarray) -> float:
+    """Zero is the best cut of a calibrated model, so the noisier tuned one must clearly beat it on these rows."""
+    sample, tuned = Sample(outcome), tune_threshold(log_odds, outcome)
+    gains = sample.correct(log_odds > tuned) - sample.correct(log_odds > 0)
+    return tuned if sample.mean(gains) > 2 * sample.error(gains) else 0.0
 
 
 def _decided(sample: Sample, log_odds: np.ndarray) -> Scored:

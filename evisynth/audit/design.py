@@ -13,6 +13,7 @@ from evisynth.errors import SynthError
 
 _ALWAYS_USED, _ENOUGH = 12_000, 30_000
 _TELLING_LEVELS = 10
+_BATCH = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,13 @@ def lay_out(outcome: np.ndarray, groups: np.ndarray | None, *, seed: int, thin: 
 def gather(values: np.ndarray, runs: Sequence[slice]) -> np.ndarray:
     """The given runs of the last axis, end to end."""
     return np.concatenate([values[..., run] for run in runs], axis=-1)
+
+
+def in_batches(runs: Sequence[slice]) -> list[list[slice]]:
+    """The same rows in order, in batches whose matrices stay in the processor's cache."""
+    if sum(run.stop - run.start for run in runs) <= _BATCH:
+        return [list(runs)]
+    return [[slice(at, min(at + _BATCH, run.stop))] for run in runs for at in range(run.start, run.stop, _BATCH)]
 
 
 class Design:

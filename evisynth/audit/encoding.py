@@ -30,7 +30,7 @@ class Factor:
 
     @property
     def is_binary(self) -> bool:
-        return np.count_nonzero(self.bin_shares) <= 2
+        return bool(np.count_nonzero(self.bin_shares) <= 2)
 
     @property
     def is_fine(self) -> bool:

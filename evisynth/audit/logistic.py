@@ -6,6 +6,7 @@ import numpy as np
 
 _FIRST_PENALTY, _PENALTY_RANGE = 10.0, (1e-3, 1e5)
 _MOST_STEPS, _TUNING_STEPS = 14, 4
+_CACHED_ROWS = 8192
 _WIDE = 100  # inputs, beyond which inverting and refreshing the information dominate the cost
 _SETTLED = 0.5  # a step worth less than this in chi-squared is far inside the sampling error
 
@@ -62,8 +63,11 @@ def prior_log_odds(outcome: np.ndarray) -> float:
 
 
 def gram(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scaled = inputs * np.sqrt(weights)
-    return (scaled @ scaled.T).astype(float)
+    roots, total = np.sqrt(weights), np.zeros((len(inputs), len(inputs)))
+    for start in range(0, len(roots), _CACHED_ROWS):
+        scaled = inputs[:, start : start + _CACHED_ROWS] * roots[start : start + _CACHED_ROWS]
+        total += scaled @ scaled.T
+    return total
 
 
 def fit_ridge(

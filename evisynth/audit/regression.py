@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evisynth.audit.design import Design, Layout, gather
+from evisynth.audit.design import Design, Layout, gather, in_batches
 from evisynth.audit.logistic import PLAIN, Link, Ridge, fit_ridge, prior_log_odds
 from evisynth.audit.sharpening import sharpen
 from evisynth.audit.survey import MOST_INPUTS, Survey, row_worth
@@ -28,6 +28,9 @@ class Regressions:
 
     def predict(self, design: Design, runs: Sequence[slice]) -> np.ndarray:
         """Equal-prior log-odds from the plain model and from the richer one."""
+        return np.hstack([self._predict(design, batch) for batch in in_batches(runs)])
+
+    def _predict(self, design: Design, runs: Sequence[slice]) -> np.ndarray:
         numbers, levels = design.number_inputs(runs), design.level_part(self.plain, runs)
         plain = self.plain[: len(numbers)].astype(np.float32) @ numbers + levels
         inputs = Basis(design.factors, runs).after(numbers[self.numbers], self.terms)
@@ -53,7 +56,7 @@ def fit_regressions(design: Design, layout: Layout, folds: Sequence[int], survey
     scores, weights = PLAIN.slopes(start.astype(np.float32) @ inputs + levels, outcome)
     basis = Basis(design.factors, runs)
     nominees = nominate(basis, surveys, scores, weights, worth)
-    chosen = select(nominees, basis.after(inputs, list(nominees)), penalties, scores, weights, worth)
+    chosen = select(nominees, basis, inputs, penalties, scores, weights, worth)
     terms, term_blocks = rounded_out(chosen, design.factors)
     inputs = basis.after(inputs, terms)
 

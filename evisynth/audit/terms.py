@@ -7,7 +7,7 @@ from math import comb, log
 
 import numpy as np
 
-from evisynth.audit.design import gather
+from evisynth.audit.design import gather, in_batches
 from evisynth.audit.encoding import Factor
 from evisynth.audit.logistic import gram
 from evisynth.audit.survey import RIPPLES, Survey, best_pairs, best_ripples, best_triples
@@ -69,6 +69,19 @@ class Basis:
         for row, term in enumerate(terms, start=len(inputs)):
             matrix[row] = self.term(term)
         return matrix
+
+    def moments(
+        self, inputs: np.ndarray, terms: Sequence[Term], scores: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The information and the gradient of `after(inputs, terms)`, which is never held whole."""
+        size, rows = len(inputs) + len(terms), slice(0, 0)
+        information, gradient = np.zeros((size, size)), np.zeros(size)
+        for batch in in_batches(self._runs):
+            rows = slice(rows.stop, rows.stop + sum(run.stop - run.start for run in batch))
+            matrix = Basis(self.factors, batch).after(inputs[:, rows], terms)
+            information += gram(matrix, weights[rows])
+            gradient += matrix @ scores[rows]
+        return information, gradient
 
 
 def nominate(
@@ -159,24 +172,24 @@ def _with_steps(basis: Basis, members: tuple[int, ...], scores: np.ndarray, weig
 
 def select(
     nominees: dict[Term, float],
-    matrix: np.ndarray,
+    basis: Basis,
+    inputs: np.ndarray,
     penalties: np.ndarray,
     scores: np.ndarray,
     weights: np.ndarray,
     worth: float,
 ) -> list[Term]:
-    """Forward selection by score test. `matrix` has the model's inputs, with these `penalties`, then the nominees.
+    """Forward selection by score test. The model already has these `inputs`, with these `penalties`.
 
     Each test allows for the inputs and for the terms already chosen, by a sweep of one information matrix.
     """
     if not nominees:
         return []
     terms, hurdles, base = list(nominees), np.array(list(nominees.values())), len(penalties)
-    whole = worth * gram(matrix, weights)
+    whole, gradient = (worth * each for each in basis.moments(inputs, terms, scores, weights))
     # The inputs are all but freed of their penalties, or a term would be chosen just to undo their shrinkage.
     through = np.linalg.solve(whole[:base, :base] + np.diag(np.minimum(penalties, 3)), whole[:base, base:]).T
     information = whole[base:, base:] - through @ whole[:base, base:]
-    gradient = worth * (matrix @ scores).astype(float)
     gradient = gradient[base:] - through @ gradient[:base]
     steadying = 1e-3 * np.diag(whole)[base:] + 1e-3  # float32 cannot tell a near copy from a copy
     members = [{piece.factor for piece in term} for term in terms]

@@ -18,6 +18,7 @@ from evisynth.audit.settings import Settings
 from evisynth.audit.stacking import fit_stack
 from evisynth.audit.survey import best_pairs, best_ripples, best_triples, survey_fold
 from evisynth.audit.tasks import Workers
+from evisynth.audit.terms import Basis, Piece
 
 
 def prepared(cohort):
@@ -74,3 +75,14 @@ def test_no_outcome_of_a_fold_moves_its_own_predictions(simulated, n):
     assert (before.posterior.scores[own] == after.posterior.scores[own]).all()
     assert (before.reference.decisions[own] == after.reference.decisions[own]).all()
     assert (before.posterior.scores != after.posterior.scores).mean() > 0.75
+
+
+def test_sums_in_batches_equal_those_of_the_whole_matrix(simulated):
+    _, columns = prepared(simulated(lambda x: x[:, 0], n=60_000, columns=2))
+    design, runs = Design(columns), [slice(0, 25_000), slice(30_000, 60_000)]
+    inputs, terms = design.inputs(runs), [(Piece(0), Piece(1)), (Piece(1, "square"),)]
+    scores, weights = np.random.default_rng(0).random((2, 55_000), dtype=np.float32)
+    whole = np.vstack([inputs, inputs[1] * inputs[2], inputs[2] ** 2 - 1]).astype(float)
+    information, gradient = Basis(design.factors, runs).moments(inputs, terms, scores, weights)
+    assert information == pytest.approx(whole * weights @ whole.T, rel=1e-4, abs=0.05)
+    assert gradient == pytest.approx(whole @ scores, rel=1e-4, abs=0.05)
