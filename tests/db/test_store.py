@@ -5,12 +5,12 @@ from datetime import datetime
 import duckdb
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth import Store, SynthError
-from evisynth.db import migrations
-from evisynth.db import store as store_module
+from evisynth.db import migrations, store as store_module
+from evisynth.schema.compile import compiled
+from evisynth.schema.version import TABLES_SQL
 
 
 @pytest.fixture
@@ -110,3 +110,10 @@ def test_text_floats_and_times_come_back_exactly(started):
 
     with started.write() as db:
         round_trip()
+
+
+def test_a_new_store_has_the_tables_that_the_models_define():
+    def created(statements):
+        return duckdb.connect().execute(statements).sql("select sql from duckdb_tables() order by 1").fetchall()
+
+    assert created(TABLES_SQL.read_text()) == created(compiled()), "Run `python -m evisynth.schema.compile`"

@@ -21,7 +21,7 @@ def one_result_a_cell(reader: FieldReader, block: Block, rows: pd.Index) -> list
         return [typed]
     lists = reader.parsed(typed[typed.str.match("[A-Za-z]")], lambda text: cells.listed_results(text) or None).dropna()
     parts = pd.DataFrame(lists.tolist(), index=lists.index, dtype="str")
-    return [typed.drop(lists.index), *(part.dropna().rename(typed.name) for _, part in parts.items())]
+    return [typed.drop(lists.index), *(part.dropna().rename(block.header()) for _, part in parts.items())]
 
 
 def read_results(reader: FieldReader, mapping: Mapping, block: Block, typed: pd.Series) -> pd.DataFrame:
