@@ -18,14 +18,13 @@ _DOUBTFUL_RATIO = 5.0
 @dataclass(frozen=True)
 class Scale:
     name: str
-    forward: Callable
     back: Callable
 
 
 SCALES = {
-    "auroc": Scale("logit", logit, expit),
-    "c_index": Scale("logit", logit, expit),
-    "oe_ratio": Scale("log", np.log, np.exp),
+    "auroc": Scale("logit", expit),
+    "c_index": Scale("logit", expit),
+    "oe_ratio": Scale("log", np.exp),
 }
 
 
