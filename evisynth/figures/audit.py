@@ -96,7 +96,7 @@ def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str], names: Sequence
         rows = frame[[row]].assign(order=range(len(frame)), label=["\n".join(lines) for lines in labels])
         rows["rise"] = [_LINE / 2 * (len(lines) - 1) for lines in labels]
         text = alt.Chart(rows).mark_text(lineBreak="\n", lineHeight=_LINE, dy=alt.ExprRef("-datum.rise"), **placing)
-        return text.encode(x=alt.value(x), y=_rows(row), text="label:N")
+        return text.encode(x=alt.XValue(x), y=_rows(row), text="label:N")
 
     left = side([_wrapped(name, 36) for name in names or frame[row]], 0, align="right", dx=-8)
     return alt.LayerChart(layer=[left, side([text.split("\n") for text in texts], WIDTH, align="left", dx=10)])

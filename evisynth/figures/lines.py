@@ -43,7 +43,7 @@ class Lines:
         shown = self.frame.loc[rows, ["line", column]].dropna()
         shown[column] = [" ".join(str(text).translate(_HALF_WIDTH).split()) for text in shown[column]]
         marks = alt.Chart(shown).mark_text(align=align, **style)
-        return marks.encode(x=alt.value(x), y=self.y, text=f"{column}:N", tooltip=alt.Tooltip(f"{column}:N"))
+        return marks.encode(x=alt.XValue(x), y=self.y, text=f"{column}:N", tooltip=alt.Tooltip(f"{column}:N"))
 
     def width_of(self, column: str, most: float) -> float:
         """The pixels that a column of text needs."""
@@ -54,13 +54,13 @@ class Lines:
         marks = alt.Chart(self.frame.loc[rows, ["line"]]).mark_rule(
             color="#F4F4F4", strokeWidth=self.height / len(self.frame)
         )
-        return marks.encode(x=alt.value(left), x2=alt.value(right), y=self.y)
+        return marks.encode(x=alt.XValue(left), x2=alt.X2Value(right), y=self.y)
 
 
 def heading(text: str, x: float, *, align: Any = "left") -> alt.Chart:
     """A column's heading, above the first line."""
     marks = alt.Chart(pd.DataFrame({"text": [text]})).mark_text(align=align, fontWeight="bold")
-    return marks.encode(x=alt.value(x), y=alt.value(-10), text="text:N")
+    return marks.encode(x=alt.XValue(x), y=alt.YValue(-10), text="text:N")
 
 
 def tooltips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:
