@@ -16,6 +16,7 @@ _VERDICTS = {
     "more_data": "Get more data",
     "no_signal": "No usable signal: measure something else",
 }
+_CHANNELS = ["channel", "frontier", "frontier_low", "frontier_high", "achieved_ba", "auroc"]
 _CONTRASTS = ["base", "added", "risk_gain", "complementarity", "complementarity_low", "complementarity_high"]
 
 
@@ -39,14 +40,15 @@ def answers(store: Store, reviews: list[str]) -> list[Section]:
             if audit["category"]
             else "It was given no category, so it is not set beside any literature."
         )
-        heading = f"{audit['name']}: {audit['outcome']} in {counted(audit['n'], 'row')}"
-        parts.append(Answer(heading, _VERDICTS[audit["verdict"]], audit["sentence"], context or [absent]))
+        heading = f"{audit['name']}: {audit['outcome']} ({audit['positive']}) in {counted(audit['n'], 'row')}"
+        reason = audit["sentence"].partition(": ")[2]  # what comes before it is the verdict again
+        parts.append(Answer(heading, _VERDICTS[audit["verdict"]], reason[:1].upper() + reason[1:], context or [absent]))
     return section("The answer", [*parts, *drawn(store, "gap")])
 
 
 def _standing(row: dict[str, Any]) -> str:
     published = row["literature_metric"] == "mixed"
-    span = f"{row['literature_low']:.3g} to {row['literature_high']:.3g}"
+    span = " to ".join(f"{row[end]:.{2 if published else 3}f}" for end in ("literature_low", "literature_high"))
     return (
         f"Its AUROC of {row['auroc']:.3f} is {row['position']} the {'published' if published else 'reported'} "
         f"range of {span} ({row['category']}; {counted(row['tasks'], 'task')} in review {row['review']})."
@@ -65,7 +67,7 @@ def frontier_audits(store: Store) -> list[Section]:
             *(drawn(store, "learners", request={"names": [name]}) if len(learners) > 1 else []),
             Table("Learners", learners, [each for each in learners.columns if not each.endswith("_spread")]),
             *drawn(store, "channels", request={"names": [name]}),
-            Table("Channels", _rows(store, "audit_channels", name).drop(columns="joint")),
+            Table("Channels", _rows(store, "audit_channels", name).drop(columns="joint"), _CHANNELS),
             Table(
                 "What each channel adds",
                 _rows(store, "audit_contrasts", name),

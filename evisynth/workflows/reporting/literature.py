@@ -16,9 +16,9 @@ from evisynth.workflows.summary import summarise, summarise_bias
 # The field of each summary, with its title and figures.
 _SUMMARIES = {
     "category": ("By disease category", ["categories"]),
-    "model_family": ("By model family", ["families"]),
+    "model_family": ("By model family", ["families", "saturation"]),
     "modality": ("By modality", ["modality"]),
-    "n": ("By sample size", ["size", "saturation"]),
+    "n": ("By sample size", ["size"]),
     "validation": ("By validation design", []),
 }
 _POOLED = ["metric", "category", "k", "studies", "estimate", "ci_low", "ci_high", "pi_low", "pi_high", "i2_percent"]
@@ -65,7 +65,10 @@ def _summaries(store: Store, review: str) -> list[Part]:
             ]
         if field == "model_family":
             parts += optional(lambda: _paired(store, review))
-    slips = store.frame("select source_file, source_sheet, source_row, message from slips where review = ?", [review])
+    slips = store.frame(
+        "select parse_filename(source_file) as file, source_sheet, source_row, message from slips where review = ?",
+        [review],
+    )
     return [*parts, Table("Rows to check", slips)]
 
 
