@@ -19,7 +19,8 @@ def gap(estimate: Estimate, model: Scored) -> Interval:
     value = estimate.frontier.value - model.achieved_ba
     shown = model.sample.mean(estimate.posterior.correct - model.correct)
     noise = paired(model.sample, 0.0, estimate.contributions - model.correct).high
-    missed = shown + estimate.allowance + float(np.hypot(noise, estimate.unseen))
+    # A model that got lucky on these rows is no evidence that little was missed.
+    missed = max(0.0, shown) + estimate.allowance + float(np.hypot(noise, estimate.unseen))
     # Where the method bounds what it missed, that bound already holds the noise.
     beyond = noise / 2 if estimate.unseen else noise
     return Interval(value, min(value, shown) - noise, max(missed, value + beyond))

@@ -103,7 +103,9 @@ def _fit_plain(
     if not ridges:
         strength = np.abs(inputs @ (outcome - outcome.mean())) / (inputs.std(axis=1) + 1e-3)
         strength[0] = np.inf
-        kept = np.sort(np.argsort(-strength, kind="stable")[:MOST_INPUTS])
+        # Inputs picked for their strength fool the evidence, so few rows get few of them.
+        most = len(kept) if len(kept) <= MOST_INPUTS else min(MOST_INPUTS, max(10, len(outcome) // 20))
+        kept = np.sort(np.argsort(-strength, kind="stable")[:most])
         return kept, inputs[kept], fit_ridge(inputs[kept], outcome, design.blocks[kept], worth=worth)
     # The folds' own fits, pooled by their information, start this one a step or two from its end.
     information = worth * np.sum([ridge.information for ridge in ridges], axis=0)

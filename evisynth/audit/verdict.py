@@ -46,14 +46,14 @@ def decide(evidence: Evidence) -> tuple[str, str]:
         winner = f"{in_words(evidence.beaten_by)} beats the estimated frontier, at {evidence.beaten_at:.3f}"
         beaten = f"{winner}, so that is only a lower bound"
 
-    if gap.low > 0 and gap.value >= GAP_MARGIN and frontier.low > 0.5:
-        allows = f"these columns allow {'at least ' if evidence.convergence == 'lower_bound' else ''}{span}"
-        return "improve_learner", f"Improve the learner: {reaches}, but {allows}{'; ' + beaten if beaten else ''}."
     if frontier.high < NO_SIGNAL_BELOW and not beaten and evidence.rarer >= FEWEST_FOR_MEASUREMENT:
         return (
             "no_signal",
             f"No usable signal was found in these columns: the frontier is {span}, where 0.5 is chance, and {reaches}.",
         )
+    if gap.low > 0 and gap.value >= GAP_MARGIN and frontier.low > 0.5:
+        allows = f"these columns allow {'at least ' if evidence.convergence == 'lower_bound' else ''}{span}"
+        return "improve_learner", f"Improve the learner: {reaches}, but {allows}{'; ' + beaten if beaten else ''}."
     doubt = beaten or _doubt(evidence)
     if doubt:
         return "more_data", f"More data is needed to tell: {reaches} against a frontier of {span}, but {doubt}."
@@ -67,6 +67,8 @@ def _doubt(evidence: Evidence) -> str:
     """Why the audit cannot say that the columns are exhausted, or nothing where it can."""
     if evidence.rarer < FEWEST_FOR_MEASUREMENT:
         return f"{evidence.rarer:,} independent cases of the rarer outcome are too few to rule out a better model"
+    if evidence.frontier.low <= 0.5:
+        return "it is not yet clear whether these columns hold any signal"
     if evidence.gap.high >= GAP_MARGIN:
         return f"the gap could be anything from {max(0.0, evidence.gap.low):.3f} to {evidence.gap.high:.3f}"
     if evidence.rise.high >= RISE_MARGIN:

@@ -31,6 +31,8 @@ EXHAUSTED = Evidence(
         ({"searched": False}, "more_data"),
         ({"beaten_by": "mlp", "beaten_at": 0.8}, "more_data"),
         ({"frontier": Interval(0.51, 0.5, 0.54)}, "no_signal"),
+        ({"frontier": Interval(0.52, 0.505, 0.54), "gap": Interval(0.025, 0.005, 0.04)}, "no_signal"),
+        ({"frontier": Interval(0.52, 0.5, 0.57)}, "more_data"),
         ({"frontier": Interval(0.5, 0.5, 0.56), "gap": Interval(0.0, -0.04, 0.06)}, "more_data"),
     ],
 )
