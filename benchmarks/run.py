@@ -7,6 +7,7 @@ An area is a module of `cases/`, and JOB a part of a job's name. Run it on an ot
 
 import os
 import pkgutil
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -57,13 +58,22 @@ def run_process(arguments: Sequence[str], folder: Path) -> tuple[Cost, str]:
     return Cost(seconds, peak / 1e6), output.decode()
 
 
+def prepare(commands: Sequence[Sequence[str]], folder: Path) -> None:
+    """Leave the store as these commands would. Many cases start alike, so each start is built once and copied."""
+    store, kept = folder / "evidence.duckdb", folder / f"start{hash(str(commands))}.copy"
+    store.unlink(missing_ok=True)
+    if kept.exists():
+        shutil.copyfile(kept, store)
+    elif commands:
+        prepare(commands[:-1], folder)
+        run_process(commands[-1], folder)
+        shutil.copyfile(store, kept)
+
+
 def measure(work: Sequence[str] | Call, case: Case, folder: Path, *, is_peer: bool = False) -> Cost:
     costs = []
     for _ in range(case.runs):
-        for store in folder.glob("evidence.duckdb*"):
-            store.unlink()
-        for command in () if is_peer and not case.peers_need_store else case.before:
-            run_process(command, folder)
+        prepare(() if is_peer and not case.peers_need_store else case.before, folder)
         if isinstance(work, Call):
             timed = f"import time as _time\n_start = _time.perf_counter()\n{work.statement}"
             cost, output = run_process(

@@ -75,16 +75,13 @@ def cases(folder: Path) -> Iterator[Case]:
         yield Case("nested REML fit", f"{rows:,} rows", call=call, runs=3)
 
     for rows, jobs in _JOBS_BY_SIZE.items():
-        sheet, store = folder / f"review-{rows}.csv", folder / f"review-{rows}.store"
+        sheet = folder / f"review-{rows}.csv"
         _write_sheet(sheet, rows)
-        # Ingesting is the slow part, and the same sheet a second time changes nothing.
-        before = [synth("ingest", sheet, "--db", store)]
+        before = [synth("ingest", sheet)]
         for job, statement in jobs.items():
-            setup = f"from evisynth import Store, {statement.partition('(')[0]}\nstore = Store({str(store)!r})"
+            setup = f"from evisynth import Store, {statement.partition('(')[0]}\nstore = Store()"
             output = ["-o", "figure.svg"] if job.startswith("figure") else []
-            yield Case(
-                job, f"{rows:,} results", synth(*job.split(), *output, "--db", store), Call(setup, statement), before
-            )
+            yield Case(job, f"{rows:,} results", synth(*job.split(), *output), Call(setup, statement), before)
 
     values = (0.78, 0.80, 0.85, 0.88)
     call = Call("from evisynth import auroc_to_ba", f"list(map(auroc_to_ba, {values}))")

@@ -44,6 +44,9 @@ class Connection:
         frame = result.df()
         return frame.astype(dict.fromkeys(frame.columns[text], "str"))
 
+    def remembering(self) -> Connection:
+        return _Remembering(self._connection)
+
     def next_id(self, table: str, column: str) -> int:
         return int(self.column(f"select coalesce(max({column}), 0) + 1 from {table}")[0])
 
@@ -83,3 +86,16 @@ class Connection:
             return chosen
         cause = f'There is no review "{name}".{did_you_mean(name, reviews)}' if name else "Reviews are never pooled."
         raise SynthError(f"{cause} Give --review with one of: {', '.join(reviews)}.")
+
+
+class _Remembering(Connection):
+    """For a store that cannot change: each frame is queried once."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        super().__init__(connection)
+        self._frames: dict[tuple[str, str], pd.DataFrame] = {}
+
+    def frame(self, sql: str, parameters: Parameters = None) -> pd.DataFrame:
+        if (query := (sql, repr(parameters))) not in self._frames:
+            self._frames[query] = super().frame(sql, parameters)
+        return self._frames[query].copy(deep=False)

@@ -72,6 +72,12 @@ class Store:
             yield Connection(connection)
 
     @contextmanager
+    def snapshot(self) -> Iterator[Store]:
+        """The store as it is now, for many reads in a row. No write comes between them, so none is done twice."""
+        with self.read() as db:
+            yield _Snapshot(self.path, db.remembering())
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, whole or absent. It locks every other process out, so compute beforehand."""
         with self._explained("write to"):
@@ -178,3 +184,13 @@ class Store:
         shutil.copy2(self.path, f"{self.path}.format{version}.backup")
         with closing(self._connect(read_only=False)) as connection:
             migrate(connection, self._version(connection), FORMAT_VERSION)
+
+
+class _Snapshot(Store):
+    def __init__(self, path: Path, db: Connection) -> None:
+        super().__init__(path)
+        self._db = db
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        yield self._db

@@ -86,7 +86,7 @@ def _markers(frame: pd.DataFrame, row: str, scale: alt.Scale, kinds: dict[str, t
 
 def _intervals(frame: pd.DataFrame, row: str, scale: alt.Scale) -> alt.Chart:
     rule = _base(frame).mark_rule(color=BLUE, strokeWidth=2)
-    return rule.encode(x=_x("frontier_low", scale), x2="frontier_high:Q", y=_rows(row))
+    return rule.encode(x=_x("frontier_low", scale), x2=alt.X2("frontier_high:Q"), y=_rows(row))
 
 
 def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str], names: Sequence[str] = ()) -> alt.LayerChart:
@@ -96,7 +96,7 @@ def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str], names: Sequence
         rows = frame[[row]].assign(order=range(len(frame)), label=["\n".join(lines) for lines in labels])
         rows["rise"] = [_LINE / 2 * (len(lines) - 1) for lines in labels]
         text = alt.Chart(rows).mark_text(lineBreak="\n", lineHeight=_LINE, dy=alt.ExprRef("-datum.rise"), **placing)
-        return text.encode(x=alt.XValue(x), y=_rows(row), text="label:N")
+        return text.encode(x=alt.XValue(x), y=_rows(row), text=alt.Text("label:N"))
 
     left = side([_wrapped(name, 36) for name in names or frame[row]], 0, align="right", dx=-8)
     return alt.LayerChart(layer=[left, side([text.split("\n") for text in texts], WIDTH, align="left", dx=10)])
@@ -104,7 +104,7 @@ def _beside(frame: pd.DataFrame, row: str, texts: Sequence[str], names: Sequence
 
 def _band(low: float, high: float, scale: alt.Scale) -> alt.Chart:
     band = alt.Chart(pd.DataFrame({"low": [low], "high": [high]})).mark_rect(color=SHADE, opacity=0.8)
-    return band.encode(x=_x("low", scale), x2="high:Q")
+    return band.encode(x=_x("low", scale), x2=alt.X2("high:Q"))
 
 
 def _frontier_texts(frame: pd.DataFrame) -> list[str]:
@@ -163,7 +163,9 @@ def gap_chart(audits: pd.DataFrame) -> Chart:
     scale = alt.Scale(domain=[0.5, 1], nice=False, clamp=True)
     colour = alt.Color("part:N", scale=alt.Scale(domain=list(parts), range=list(parts.values())), title=None)
     bars = alt.Chart(long).mark_bar(height=20)
-    bars = bars.encode(x=_x("start", scale), x2="end:Q", y=_rows("audit"), color=colour, tooltip=_tooltips(audits))
+    bars = bars.encode(
+        x=_x("start", scale), x2=alt.X2("end:Q"), y=_rows("audit"), color=colour, tooltip=_tooltips(audits)
+    )
     gaps = audits[["gap", "gap_low", "gap_high", "model"]].to_numpy()
     texts = [
         f"gap {gap:.3f} ({low:.3f} to {high:.3f}){caution}\nfor {_shortened(_model(model), 36)}"
@@ -259,11 +261,11 @@ def flips_chart(contrasts: pd.DataFrame) -> Chart:
     subtitle = "What each channel adds to the others, with paired 95% intervals. Dashed: the two are equal"
     return alt.layer(
         equal.mark_line(color=GREY, strokeDash=[4, 4], strokeWidth=1).encode(x=x, y=y),
-        base.mark_rule(color=GREY).encode(x="auroc_gain_low:Q", x2="auroc_gain_high:Q", y=y),
-        base.mark_rule(color=GREY).encode(x=x, y="flip_rate_low:Q", y2="flip_rate_high:Q"),
+        base.mark_rule(color=GREY).encode(x=alt.X("auroc_gain_low:Q"), x2=alt.X2("auroc_gain_high:Q"), y=y),
+        base.mark_rule(color=GREY).encode(x=x, y=alt.Y("flip_rate_low:Q"), y2=alt.Y2("flip_rate_high:Q")),
         base.mark_circle(size=200, opacity=1, color="white").encode(x=x, y=y),
         base.mark_point(size=200, opacity=1, strokeWidth=2).encode(x=x, y=y, color=colour),
-        base.mark_text(fontSize=9).encode(x=x, y=y, text="number:N"),
+        base.mark_text(fontSize=9).encode(x=x, y=y, text=alt.Text("number:N")),
     ).properties(
         width=440, height=380, title=alt.Title("Gain in ranking against change in decisions", subtitle=subtitle)
     )

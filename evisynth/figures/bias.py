@@ -37,7 +37,7 @@ def traffic_light_chart(assessed: pd.DataFrame, domains: list[str], *, subtitle:
     layers = [
         lines.stripes(lines.frame["line"] % 2 == 1, -study - model - 12, width),
         grid.mark_circle(size=290, opacity=1).encode(color=_colour(lights["rating"])),
-        grid.mark_text(fontWeight="bold", fontSize=12, color=INK).encode(text="sign:N"),
+        grid.mark_text(fontWeight="bold", fontSize=12, color=INK).encode(text=alt.Text("sign:N")),
         lines.text("study", -study - model - 8, limit=study),
         lines.text("model", -model - 4, limit=model, color="#555555"),
     ]
@@ -63,8 +63,8 @@ def bar_chart(counts: pd.DataFrame) -> Chart:
         tips = ["domain:N", "rating:N", "number:Q"]
         wide = base.transform_filter(alt.datum.end - alt.datum.start > 0.04)
         layers = [
-            base.mark_bar(stroke="white").encode(x=x, x2="end:Q", color=_colour(bars["rating"]), tooltip=tips),
-            wide.mark_text(color="black").encode(x="middle:Q", text="number:Q"),
+            base.mark_bar(stroke="white").encode(x=x, x2=alt.X2("end:Q"), color=_colour(bars["rating"]), tooltip=tips),
+            wide.mark_text(color="black").encode(x=alt.X("middle:Q"), text=alt.Text("number:Q")),
         ]
         title = alt.Title(titles[str(basis)], fontSize=12, frame="group")
         panels.append(alt.layer(*layers).properties(width=400, height=alt.Step(22), title=title))

@@ -131,13 +131,13 @@ class Drawing:
         boxes = layer(self._shapes).mark_rect(strokeWidth=1)
         layers = [
             boxes.encode(
-                x2="x2:Q",
-                y2="y2:Q",
+                x2=alt.X2("x2:Q"),
+                y2=alt.Y2("y2:Q"),
                 fill=alt.Fill("fill:N", scale=None),
                 stroke=alt.Stroke("outline:N", scale=None),
                 tooltip="text:N",
             ),
-            layer(self._rules).mark_rule(color=INK).encode(x2="x2:Q", y2="y2:Q"),
+            layer(self._rules).mark_rule(color=INK).encode(x2=alt.X2("x2:Q"), y2=alt.Y2("y2:Q")),
             layer(self._heads)
             .mark_point(filled=True, opacity=1, size=80, color=INK, strokeWidth=0)
             .encode(shape=alt.Shape("shape:N", scale=None)),
@@ -145,7 +145,9 @@ class Drawing:
         for style in dict.fromkeys(text["style"] for text in self._texts):
             rows = [{key: text[key] for key in ("x", "y", "text")} for text in self._texts if text["style"] == style]
             look = dict(zip(("align", "fontWeight", "angle"), style, strict=True))
-            layers.append(layer(rows).mark_text(baseline="middle", fontSize=FONT_SIZE, **look).encode(text="text:N"))
+            layers.append(
+                layer(rows).mark_text(baseline="middle", fontSize=FONT_SIZE, **look).encode(text=alt.Text("text:N"))
+            )
         size = {side: max(shape[edge] for shape in self._shapes) for side, edge in (("width", "x2"), ("height", "y2"))}
         return alt.layer(*layers).properties(**size)
 

@@ -43,7 +43,7 @@ class Lines:
         shown = self.frame.loc[rows, ["line", column]].dropna()
         shown[column] = [" ".join(str(text).translate(_HALF_WIDTH).split()) for text in shown[column]]
         marks = alt.Chart(shown).mark_text(align=align, **style)
-        return marks.encode(x=alt.XValue(x), y=self.y, text=f"{column}:N", tooltip=alt.Tooltip(f"{column}:N"))
+        return marks.encode(x=alt.XValue(x), y=self.y, text=alt.Text(f"{column}:N"), tooltip=alt.Tooltip(f"{column}:N"))
 
     def width_of(self, column: str, most: float) -> float:
         """The pixels that a column of text needs."""
@@ -60,7 +60,7 @@ class Lines:
 def heading(text: str, x: float, *, align: Any = "left") -> alt.Chart:
     """A column's heading, above the first line."""
     marks = alt.Chart(pd.DataFrame({"text": [text]})).mark_text(align=align, fontWeight="bold")
-    return marks.encode(x=alt.XValue(x), y=alt.YValue(-10), text="text:N")
+    return marks.encode(x=alt.XValue(x), y=alt.YValue(-10), text=alt.Text("text:N"))
 
 
 def tooltips(frame: pd.DataFrame, *columns: str) -> list[alt.Tooltip]:

@@ -60,11 +60,11 @@ def range_chart(rows: pd.DataFrame, *, title: str, metric: str, band: tuple[floa
     layers = [lines.stripes(first.cumsum().to_numpy() % 2 == 0, -left - 12, WIDTH + 12 + lines.width_of("basis", 240))]
     if band:
         shade = alt.Chart(pd.DataFrame({"low": [band[0]], "high": [band[1]]})).mark_rect(**_BAND_LOOK)
-        layers.append(shade.encode(x=alt.X("low:Q", scale=scale), x2="high:Q"))
+        layers.append(shade.encode(x=alt.X("low:Q", scale=scale), x2=alt.X2("high:Q")))
     layers += [
-        marks("published", "low").mark_rule(strokeWidth=6).encode(x2="high:Q"),
-        marks("computed", "low").mark_rule(strokeWidth=1.5).encode(x2="high:Q"),
-        marks("computed", "q1").mark_rule(strokeWidth=6).encode(x2="q3:Q"),
+        marks("published", "low").mark_rule(strokeWidth=6).encode(x2=alt.X2("high:Q")),
+        marks("computed", "low").mark_rule(strokeWidth=1.5).encode(x2=alt.X2("high:Q")),
+        marks("computed", "q1").mark_rule(strokeWidth=6).encode(x2=alt.X2("q3:Q")),
         marks("computed", "median").mark_point(filled=True, size=75, opacity=1, stroke="white", strokeWidth=1),
         marks("audit", "median").mark_point(filled=True, size=130, opacity=1, shape="diamond"),
         lines.text("name", -8, align="right", limit=left),
@@ -122,7 +122,7 @@ def size_chart(observations: pd.DataFrame, *, metric: str, band: tuple[float, fl
     subtitle = [f"{counted(len(rows), 'result')}, {counted(rows['study'].nunique(), 'study', 'studies')}"]
     if band:
         shade = alt.Chart(pd.DataFrame({"value": [band[0]], "high": [band[1]]})).mark_rect(**_BAND_LOOK)
-        layers.insert(0, shade.encode(y=y, y2="high:Q"))
+        layers.insert(0, shade.encode(y=y, y2=alt.Y2("high:Q")))
         subtitle.append(f"Blue band: the recurrent region, AUROC {band[0]} to {band[1]}")
     return alt.layer(*layers).properties(title=_title("Reported performance against sample size", subtitle))
 
@@ -136,7 +136,7 @@ def _case_names(cases: pd.DataFrame, x: alt.X, y: alt.Y) -> list[alt.Chart]:
     return [
         alt.Chart(cases[blocked == left])
         .mark_text(align="right" if left else "left", dx=-6 if left else 6, fontSize=9)
-        .encode(x=x, y=y, text="study:N")
+        .encode(x=x, y=y, text=alt.Text("study:N"))
         for left in (True, False)
     ]
 
@@ -155,7 +155,7 @@ def saturation_chart(cases: pd.DataFrame, curves: pd.DataFrame, *, close: float)
     shown = alt.Scale(domain=cases["source"].unique().tolist(), range=[INK, BLUE])
     points = alt.Chart(cases.iloc[::-1]).mark_point(filled=True, size=point_size(len(cases), 45), opacity=0.8)
     against = alt.layer(
-        diagonal.mark_area(color=SHADE, clip=True).encode(y=y, y2="high:Q"),
+        diagonal.mark_area(color=SHADE, clip=True).encode(y=y, y2=alt.Y2("high:Q")),
         diagonal.mark_line(color=GREY, strokeWidth=1).encode(y=alt.Y("reported:Q", scale=scale, title=y["title"])),
         points.encode(
             x=x,
@@ -177,6 +177,6 @@ def saturation_chart(cases: pd.DataFrame, curves: pd.DataFrame, *, close: float)
     last = base.transform_filter(alt.datum.n == int(curves["n"].max()))
     growth = alt.layer(
         base.mark_line().encode(color=colour, tooltip=tooltips(curves, *curves)),
-        last.mark_text(align="left", dx=6, fontSize=10).encode(text="family:N"),
+        last.mark_text(align="left", dx=6, fontSize=10).encode(text=alt.Text("family:N")),
     ).properties(width=300, height=300, title=_title("Diminishing returns", ["A heuristic, not a frontier"]))
     return alt.hconcat(against, growth, spacing=40).resolve_scale(color="independent", shape="independent")

@@ -77,12 +77,14 @@ def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str], 
         lines.stripes(table["striped"].eq(True), left - 4, right + 4),
         alt.Chart(guides[~guides["pooled"]]).mark_rule(color=GREY).encode(x=x("at")),
         alt.Chart(guides[guides["pooled"]]).mark_rule(color=VERMILION, strokeDash=[3, 3]).encode(x=x("at")),
-        lines.chart(result).mark_rule(color=INK).encode(x=x("low"), x2="high:Q", tooltip=tips),
+        lines.chart(result).mark_rule(color=INK).encode(x=x("low"), x2=alt.X2("high:Q"), tooltip=tips),
         lines.chart(result).mark_square(color=BLUE, opacity=1).encode(x=x("value"), size=weight, tooltip=tips),
         lines.chart((kind == "pooled") & table["low"].isna())
         .mark_point(shape="diamond", filled=True, color=VERMILION, size=90, opacity=1)
         .encode(x=x("value")),
-        lines.chart(kind == "prediction").mark_rule(color=VERMILION, strokeWidth=3).encode(x=x("low"), x2="high:Q"),
+        lines.chart(kind == "prediction")
+        .mark_rule(color=VERMILION, strokeWidth=3)
+        .encode(x=x("low"), x2=alt.X2("high:Q")),
         alt.Chart(corners)
         .mark_line(interpolate="linear-closed", fill=VERMILION, stroke=VERMILION, strokeWidth=0.5)
         .encode(x=x("at"), y=lines.y, detail="diamond:N", order="corner:Q"),
@@ -183,7 +185,9 @@ def funnel_chart(rows: pd.DataFrame, pooled: Any, subtitle: list[str], *, z: flo
         "se:Q", title=f"Standard error ({pooled.scale} scale)", scale=alt.Scale(domain=se[::-1].tolist(), nice=False)
     )
     return alt.layer(
-        alt.Chart(funnel).mark_area(color=SHADE, opacity=0.8, orient="horizontal").encode(x=x, x2="high:Q", y=y),
+        alt.Chart(funnel)
+        .mark_area(color=SHADE, opacity=0.8, orient="horizontal")
+        .encode(x=x, x2=alt.X2("high:Q"), y=y),
         alt.Chart(funnel.head(1)).mark_rule(color=VERMILION, strokeDash=[3, 3]).encode(x=x),
         alt.Chart(rows)
         .mark_circle(size=point_size(len(rows), 40), opacity=0.7)
@@ -217,7 +221,7 @@ def bubble_chart(
     )
     bubbles = alt.Chart(rows).mark_circle(opacity=0.55, stroke="white", strokeWidth=0.5)
     return alt.layer(
-        alt.Chart(trend).mark_area(color=SHADE).encode(x=x, y=y("ci_low"), y2="ci_high:Q"),
+        alt.Chart(trend).mark_area(color=SHADE).encode(x=x, y=y("ci_low"), y2=alt.Y2("ci_high:Q")),
         bubbles.encode(x=x, y=y("value"), size=size, tooltip=tooltips(rows, *rows)),
         alt.Chart(trend).mark_line(color=VERMILION).encode(x=x, y=y("estimate")),
     ).properties(title=_title(pooled, "Meta-regression", subtitle))

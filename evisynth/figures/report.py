@@ -12,7 +12,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from evisynth.figures.save import script_json, specification, vega_script
+from evisynth.figures.save import script_json, specification
 from evisynth.figures.theme import Chart
 from evisynth.tabular.text import printable, write_csv
 
@@ -69,7 +69,7 @@ class Section:
 Part = Text | Remarks | Table | Figure | Answer | Section
 
 
-def render_report(title: str, subtitle: str, sections: list[Section]) -> str:
+def render_report(title: str, subtitle: str, sections: list[Section], vega: str) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -87,7 +87,7 @@ def render_report(title: str, subtitle: str, sections: list[Section]) -> str:
         "is_numeric": lambda column: pd.api.types.is_numeric_dtype(column) and column.dtype != bool,
     }
     page = environment.get_template("report.html")
-    return page.render(title=title, subtitle=subtitle, sections=sections, vega=Markup(vega_script()))
+    return page.render(title=title, subtitle=subtitle, sections=sections, vega=Markup(vega))
 
 
 def _visible(table: Table) -> pd.DataFrame:

@@ -2,7 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterable
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +42,16 @@ def script_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def vega_script() -> str:
-    """The JavaScript that defines `vegaEmbed`."""
-    import vl_convert
+@contextmanager
+def vega_script() -> Iterator[Callable[[], str]]:
+    """A function that gives the JavaScript of `vegaEmbed`.
 
-    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    Bundling it takes over a second and holds the interpreter's lock, so another process does that in the meantime.
+    """
+    code = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
+    with ThreadPoolExecutor(1) as waiter:
+        bundle = waiter.submit(subprocess.check_output, [sys.executable, "-P", "-c", code])
+        yield lambda: bundle.result().decode()
 
 
 def check_figure_path(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
@@ -73,7 +82,7 @@ def _render(spec: dict[str, Any], suffix: str) -> str | bytes:
         case ".html":
             return (
                 '<!doctype html><meta charset="utf-8"><title>Figure</title><link rel="icon" href="data:,">'
-                f'<div id="figure"></div><script>{vega_script()}</script>'
+                f'<div id="figure"></div><script>{vl_convert.javascript_bundle()}</script>'  # type: ignore[call-arg]
                 f'<script>vegaEmbed("#figure", {script_json(spec)}, {{renderer: "svg", actions: false}})</script>'
             )
     return json.dumps(spec, indent=1)
