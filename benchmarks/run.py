@@ -85,9 +85,17 @@ def measure(work: Sequence[str] | Call, case: Case, folder: Path, *, is_peer: bo
     return min(costs)
 
 
+def rounded(number: float, digits: int = 3) -> str:
+    return f"{float(f'{number:.{digits}g}'):,g}" if number >= 0.001 else "<0.001"
+
+
 def table_row(case: Case, folder: Path) -> list[str]:
     command, call = (measure(work, case, folder) if work else None for work in (case.command, case.call))
-    cells = [case.job, case.size, *(f"{cost.seconds:.3g}" if cost else "" for cost in (command, call))]
+    cells = [
+        f"`{case.job}`" if case.command and "`" not in case.job else case.job,
+        case.size,
+        *(rounded(cost.seconds) if cost else "" for cost in (command, call)),
+    ]
     cells.append(f"{max(cost.megabytes for cost in (command, call) if cost):,.0f}")
     if not case.peers:
         return [*cells, "", "", ""]
@@ -96,7 +104,7 @@ def table_row(case: Case, folder: Path) -> list[str]:
     }
     fastest = min(peers, key=peers.__getitem__)
     ours = call if isinstance(case.peers[fastest], Call) else command
-    return [*cells, fastest, f"{peers[fastest]:.3g}", f"{peers[fastest] / ours.seconds:.2g}x" if ours else ""]
+    return [*cells, fastest, rounded(peers[fastest]), f"{rounded(peers[fastest] / ours.seconds, 2)}x" if ours else ""]
 
 
 def main() -> None:

@@ -83,7 +83,7 @@ def _aligned(columns: list[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
     cells = [[_cell(value) for value in row] for row in [columns, *rows]]
     places = range(len(columns))
-    widths = [max(len(line) for row in cells for line in row[place].split("\n")) for place in places]
+    widths = [max(map(len, "\n".join(column).split("\n"))) for column in zip(*cells, strict=True)]
     room = screen - 2 * len(widths)
     while (excess := sum(widths) - room) > 0 and max(widths) > _NARROWEST_TEXT:
         widths[widths.index(max(widths))] = max(_NARROWEST_TEXT, max(widths) - max(1, excess // 4))
@@ -92,14 +92,13 @@ def _aligned(columns: list[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]
         return
     right = [any(isinstance(row[place], int | float) for row in rows) for place in places]
     cells.insert(1, ["-" * width for width in widths])
+    padded = "  ".join(f"{{:{'>' if right[place] else '<'}{widths[place] or ''}}}" for place in places).format
+    room = sum(widths) + 2 * (len(widths) - 1)
     for row in cells:
-        wrapped = [_wrap(text, width) for text, width in zip(row, widths, strict=True)]
-        for line in zip_longest(*wrapped, fillvalue=""):
-            padded = (
-                line[place].rjust(widths[place]) if right[place] else line[place].ljust(widths[place])
-                for place in places
-            )
-            yield "  ".join(padded).rstrip()
+        lines = [padded(*row)]
+        if len(lines[0]) > room or "\n" in lines[0]:
+            lines = [padded(*line) for line in zip_longest(*map(_wrap, row, widths), fillvalue="")]
+        yield from map(str.rstrip, lines)
 
 
 def _wrap(text: str, width: int) -> list[str]:

@@ -22,7 +22,8 @@ _SHARE_TICKS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 
 
 def stacked(panels: Sequence[Chart]) -> Chart:
     check_size(len(panels), MOST_PANELS, "panels")
-    return panels[0] if len(panels) == 1 else alt.vconcat(*panels, spacing=36).resolve_scale(size="independent")
+    resolve = alt.Resolve(scale={"size": "independent"})
+    return panels[0] if len(panels) == 1 else alt.vconcat(*panels, spacing=36, resolve=resolve)
 
 
 def _records(table: pd.DataFrame) -> list[Any]:
@@ -102,11 +103,13 @@ def forest_chart(rows: pd.DataFrame, pooled: pd.DataFrame, subtitle: list[str], 
         layers.append(lines.text("printed", _FOREST_WIDTH + 10, rows=chosen, fontWeight=font))
     if table["model"].notna().any():
         layers.append(heading("Model", -model - 56))
-    chart = alt.layer(*layers)
-    if len(table) > _TALL:
-        top = alt.Chart(guides).mark_rule(opacity=0).encode(x=x("at", orient="top", title=None, labelFlush=True))
-        chart = alt.layer(chart, top).resolve_axis(x="independent")
-    return chart.properties(width=_FOREST_WIDTH, height=lines.height, title=_title(overall, "Forest plot", subtitle))
+    # Given at once, because Altair copies every layer for each method that is called on their chart.
+    whole: dict[str, Any] = {"width": _FOREST_WIDTH, "height": lines.height}
+    whole["title"] = _title(overall, "Forest plot", subtitle)
+    if len(table) <= _TALL:
+        return alt.layer(*layers, **whole)
+    top = alt.Chart(guides).mark_rule(opacity=0).encode(x=x("at", orient="top", title=None, labelFlush=True))
+    return alt.layer(alt.layer(*layers), top, resolve=alt.Resolve(axis={"x": "independent"}), **whole)
 
 
 def _forest_lines(rows: pd.DataFrame, pooled: pd.DataFrame, by: str | None) -> Iterator[dict[str, Any]]:

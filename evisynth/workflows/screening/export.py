@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +19,8 @@ from evisynth.tabular.files import FilePath, replacing
 from evisynth.tabular.write import write_table
 from evisynth.workflows.query import input_files
 from evisynth.workflows.screening.records import completed, screened_review
+
+_BATCH = 5_000  # records that are held as Python text at once
 
 
 def export_records(
@@ -51,18 +53,19 @@ def export_records(
             raise NothingToShow(f"No record is {' or '.join(statuses)}, so nothing was written.")
         parcels = _parcels(db, review, records, unique)
     if suffix == ".ris":
-        text = rows_of(records[[*FIELDS, "source", "status", "reason"]].astype("str").fillna(""))
+        shown = records[[*FIELDS, "source", "status", "reason"]].astype("str").fillna("")
+        text = (row for start in range(0, len(shown), _BATCH) for row in rows_of(shown.iloc[start : start + _BATCH]))
         with replacing(output, input_files(store)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
             file.writelines(map(ris_entry, text, parcels))
     else:
         standing = {"status": records["status"], "status_stage": records["stage"], "status_reason": records["reason"]}
         sheet = records[["record_id", *FIELDS[1:4]]].assign(decision="", reason="", **standing)
         sheet = sheet.join(records[[*FIELDS[4:], "source_id", "source", "arm", "cluster_id", "study"]])
-        write_table(sheet.assign(**parcel_columns(parcels)), output, inputs=input_files(store), sheet="records")
+        write_table(sheet.assign(**parcel_columns(list(parcels))), output, inputs=input_files(store), sheet="records")
     return len(records)
 
 
-def _parcels(db: Connection, review: str, records: pd.DataFrame, unique: bool) -> list[str]:
+def _parcels(db: Connection, review: str, records: pd.DataFrame, unique: bool) -> Iterator[str]:
     other = "join (select record_id as other_id, origin from record) using (other_id) where review = ?"
     queries = {
         "decisions": f"""select {"cluster_id" if unique else "record_id"}, stage, screener, decision,
@@ -77,11 +80,11 @@ def _parcels(db: Connection, review: str, records: pd.DataFrame, unique: bool) -
         for record_id, *item in db.rows(query, [review]).values:
             parts[name][record_id].append(item)
     rows = records[["record_id", "origin", "source", "arm", "label", "fields"]].itertuples(index=False, name=None)
-    return [
+    return (
         pack(
             {"origin": origin, "source": source, "arm": arm, "study": label}
             | {name: items[record_id] for name, items in parts.items()}
             | {"fields": json.loads(fields)}
         )
         for record_id, origin, source, arm, label, fields in rows
-    ]
+    )
