@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth.audit.design import lay_out
 from evisynth.audit.folds import make_folds, resample_units, shuffle_outcome

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from evisynth.errors import SynthError
 from evisynth.synthesis.conversion import auroc_to_ba, ba_to_auroc

@@ -6,8 +6,7 @@ import zipfile
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth import SynthError
 from evisynth.tabular import files

@@ -3,8 +3,7 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth.audit.reading.cells import Cells, as_key
 from evisynth.audit.reading.columns import read_column, read_features

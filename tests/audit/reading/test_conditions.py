@@ -3,8 +3,7 @@ import operator
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth import SynthError
 from evisynth.audit.reading.cells import Cells

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth import SynthError, load_cohort
 from evisynth.audit.reading.recipe import parse_recipe

@@ -2,8 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth.audit.theory.contamination import contamination_ceiling, contamination_risk_bound, identified_set
 from evisynth.audit.theory.discrete import (

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from evisynth.audit.theory.attenuation import attenuation, excess_risk, reliability_after_noise, sample_size_heuristic
 from evisynth.audit.theory.gaussian import (

@@ -1,8 +1,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from evisynth.synthesis.extraction import cells
 from evisynth.synthesis.extraction.cells import BadCell, Result

@@ -4,8 +4,7 @@ import tomllib
 
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from evisynth import SynthError
 from evisynth.synthesis.extraction.mapping import mapping_from_toml

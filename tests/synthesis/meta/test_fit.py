@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 
 from evisynth.errors import SynthError
 from evisynth.synthesis.meta.fit import fit_random_effects

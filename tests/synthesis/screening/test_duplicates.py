@@ -2,8 +2,7 @@
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from evisynth.synthesis.screening.clusters import cluster
 from evisynth.synthesis.screening.duplicates import EVIDENCE, find_duplicates
