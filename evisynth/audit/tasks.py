@@ -99,7 +99,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise SynthError('A scheduler needs Dask. Install it with: pip install "evisynth[cluster]"') from None
+        raise SynthError('A scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError) as error:
