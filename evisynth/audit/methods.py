@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evisynth.audit.verdict import in_words
+from evisynth.errors import counted
 
 _PAPER = "Chowdhury et al. (2026, arXiv:2609.01909)"
 
@@ -26,7 +27,7 @@ def methods_paragraph(audit: Mapping[str, Any]) -> str:
 def _design(audit: Mapping[str, Any], settings: Mapping[str, Any]) -> list[str]:
     grouped = audit["units"] < audit["n"]
     units = f" from {audit['units']:,} units ({audit['group_column']})" if grouped else ""
-    predictors = f"{audit['features']:,} predictor{'s' if audit['features'] != 1 else ''}"
+    predictors = counted(audit["features"], "predictor")
     return [
         f"We estimated the frontier, the highest balanced accuracy that any model of the {predictors} could reach for "
         f"{audit['outcome']}, in {audit['n']:,} rows{units} with {audit['events']:,} events "

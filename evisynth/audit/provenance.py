@@ -2,12 +2,12 @@
 
 import platform
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
 from evisynth import __version__
 from evisynth.audit.cohort import Cohort
+from evisynth.schema.clock import now
 
 
 def provenance(cohort: Cohort, seed: int, libraries: Iterable[str] = ()) -> dict[str, Any]:
@@ -27,5 +27,5 @@ def provenance(cohort: Cohort, seed: int, libraries: Iterable[str] = ()) -> dict
         "seed": int(seed),
         "versions": {"evisynth": __version__, "python": platform.python_version()} | versions,
         "notes": "\n".join(cohort.notes),
-        "created_at": datetime.now(UTC).replace(tzinfo=None),
+        "created_at": now(),
     }

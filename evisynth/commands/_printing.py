@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evisynth.tabular.text import printable, write_csv
+from evisynth.tabular.text import plain_rows, printable, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +51,7 @@ class Printer:
 
     def __call__(self, table: pd.DataFrame | Rows) -> None:
         columns = [str(name) for name in table.columns]
-        values = table.values if isinstance(table, tuple) else table.astype(object).where(table.notna(), None).values
+        values = table.values if isinstance(table, tuple) else plain_rows(table)
         rows = [[_plain(value) for value in row] for row in values]
         if self.form == "json":
             keys = [name if name not in columns[:place] else f"{name}_{place}" for place, name in enumerate(columns)]

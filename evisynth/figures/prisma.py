@@ -8,6 +8,7 @@ import pandas as pd
 from evisynth.figures.boxes import Box, Drawing, Paragraph
 from evisynth.figures.theme import SHADE, Chart
 from evisynth.schema.prisma import BOXES, COLUMNS, ITEMS_OF, NOTE
+from evisynth.tabular.text import plain_rows
 
 _LABEL_WIDTH, _ACROSS, _DOWN = 28, 32, 28
 _WIDTHS = {"previous": 190, "main": 240, "side": 290, "other": 240, "other_side": 290}
@@ -22,7 +23,7 @@ class _Counts:
     """The wording of the counts in a frame of box, label, n and note."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self.rows = frame[COLUMNS].astype(object).where(frame[COLUMNS].notna(), None).to_numpy().tolist()
+        self.rows = list(plain_rows(frame[COLUMNS]))
         self.n = {box: n for box, _, n, _ in self.rows}
         self.notes = {box: note for box, _, _, note in self.rows}
         self.updated = self.any("previous_studies", "previous_reports")

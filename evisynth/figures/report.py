@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from evisynth.figures.save import script_json, specification
 from evisynth.figures.theme import Chart
-from evisynth.tabular.text import printable, write_csv
+from evisynth.tabular.text import plain_rows, printable, write_csv
 
 ROWS_SHOWN = 60  # the download has them all
 
@@ -97,7 +97,7 @@ def _visible(table: Table) -> pd.DataFrame:
 
 def _download(frame: pd.DataFrame) -> str:
     text = io.StringIO()
-    write_csv(text, list(frame.columns), frame.astype(object).where(frame.notna(), None).values.tolist())
+    write_csv(text, list(frame.columns), plain_rows(frame))
     return "data:text/csv;base64," + base64.b64encode(text.getvalue().encode("utf-8-sig")).decode()
 
 

@@ -3,8 +3,11 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -41,6 +44,11 @@ def spreadsheet_safe(value: Any) -> Any:
     if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
         return "'" + value
     return value
+
+
+def plain_rows(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
+    """A frame's rows as Python values, with None for every kind of missing one."""
+    return map(tuple, frame.astype(object).where(frame.notna(), None).to_numpy())
 
 
 def write_csv(stream: IO[str], columns: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str = ",") -> None:

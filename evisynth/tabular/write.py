@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from evisynth.errors import SynthError
 from evisynth.tabular.files import FilePath, replacing
-from evisynth.tabular.text import write_csv
+from evisynth.tabular.text import plain_rows, write_csv
 
 _SHEET_ROWS, _SHEET_CELL_LENGTH = 1_048_575, 32_767
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -30,7 +30,7 @@ def write_table(frame: pd.DataFrame, path: FilePath, *, inputs: Iterable[FilePat
         raw = gzip.open(scratch, "wb") if name.endswith(".gz") else scratch.open("wb")  # noqa: SIM115
         # Excel needs the byte-order mark to show accents; a file of plain ASCII is better off without it.
         with io.TextIOWrapper(raw, encoding="utf-8" if _is_ascii(frame) else "utf-8-sig", newline="") as file:
-            return write_csv(file, list(map(str, frame.columns)), _rows(frame), delimiter)
+            return write_csv(file, list(map(str, frame.columns)), plain_rows(frame), delimiter)
 
 
 def write_workbook(sheets: Mapping[str, pd.DataFrame], path: FilePath, *, inputs: Iterable[FilePath] = ()) -> None:
@@ -49,7 +49,7 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: FilePath, *, inputs
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, len(frame.columns), 16)
             sheet.write_row(0, 0, list(map(str, frame.columns)), bold)
-            for place, row in enumerate(_rows(frame), start=1):
+            for place, row in enumerate(plain_rows(frame), start=1):
                 sheet.write_row(place, 0, row)
     with replacing(path, inputs) as scratch:
         scratch.write_bytes(content.getvalue())
@@ -64,7 +64,3 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
 def _is_ascii(frame: pd.DataFrame) -> bool:
     texts = frame.select_dtypes(exclude=["number", "bool"])
     return all(str(name).isascii() for name in frame) and all(str(cell).isascii() for cell in texts.to_numpy().flat)
-
-
-def _rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)

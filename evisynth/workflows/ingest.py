@@ -5,7 +5,6 @@ from collections import abc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +13,7 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import Problem, ProblemsError, SynthError, counted, did_you_mean
+from evisynth.schema.clock import now
 from evisynth.synthesis.extraction.changes import Changes, compare, overlap
 from evisynth.synthesis.extraction.labels import unified
 from evisynth.synthesis.extraction.mapping import mapping_from_toml
@@ -181,8 +181,7 @@ def store_extraction(
         for each in former:
             delete_source(db, each)
         register_labels(db, review, extraction.names)
-        now = datetime.now(UTC).replace(tzinfo=None)
-        about = {**vars(source), "decimal_mark": extraction.sheet.decimal, "ingested_at": now}
+        about = {**vars(source), "decimal_mark": extraction.sheet.decimal, "ingested_at": now()}
         db.insert("source", pd.DataFrame([about]))
         frames = {
             "observation": results.assign(observation_id=results.observation_id + first),

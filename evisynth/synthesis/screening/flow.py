@@ -6,6 +6,7 @@ import pandas as pd
 
 from evisynth.schema.prisma import BOXES, COLUMNS, COUNTS, ITEMS_OF, NOTE
 from evisynth.schema.screening import DATABASE_ARMS
+from evisynth.tabular.text import plain_rows
 
 NO_REASON = "No reason recorded"
 
@@ -52,7 +53,7 @@ class Flow:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Flow":
         flow, total_of = cls({}), {items: box for box, items in ITEMS_OF.items()}
-        for box, label, n, note in frame[COLUMNS].astype(object).where(frame[COLUMNS].notna(), None).to_numpy():
+        for box, label, n, note in plain_rows(frame[COLUMNS]):
             if box in total_of:
                 flow.items.setdefault(total_of[box], []).append((label, int(n)))
             elif box != NOTE:

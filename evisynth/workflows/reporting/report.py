@@ -1,6 +1,5 @@
 """Everything in the store as one HTML file."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from evisynth import __version__
@@ -8,6 +7,7 @@ from evisynth.db.store import Store
 from evisynth.errors import NothingToShow, SynthError
 from evisynth.figures.report import render_report
 from evisynth.figures.save import vega_script
+from evisynth.schema.clock import now
 from evisynth.schema.vocabulary import PUBLISHED_REVIEW
 from evisynth.tabular.files import FilePath, check_output, replacing
 from evisynth.workflows.query import input_files
@@ -26,7 +26,7 @@ def report(store: Store, output: FilePath, *, review: str | None = None, title: 
         sections = [*answers(store, reviews), *literature, *frontier_audits(store), *measurement_audits(store)]
     if not sections:
         raise NothingToShow("The store holds nothing to report yet. Start with `synth ingest` or `synth audit`.")
-    subtitle = f"From {store.path.name}, on {datetime.now(UTC):%Y-%m-%d}, by evisynth {__version__}."
+    subtitle = f"From {store.path.name}, on {now():%Y-%m-%d}, by evisynth {__version__}."
     page = render_report(title or "Is it the model, or what was measured?", subtitle, sections, vega())
     with replacing(output) as scratch:
         scratch.write_text(page, encoding="utf-8")

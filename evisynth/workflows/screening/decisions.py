@@ -8,6 +8,7 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import Problem, ProblemsError, SynthError
+from evisynth.schema.clock import now
 from evisynth.schema.screening import STAGES, UNDECIDED
 from evisynth.synthesis.extraction.labels import unified
 from evisynth.synthesis.screening.lookup import origins, rows_of
@@ -16,7 +17,7 @@ from evisynth.synthesis.screening.reading import SearchExport, read_export
 from evisynth.synthesis.screening.votes import Vote, VoteOptions, read_decision, read_stage, stage_of
 from evisynth.tabular.files import FilePath
 from evisynth.workflows.screening.duplicates import regroup
-from evisynth.workflows.screening.records import lookup, now, record_ids, screened_review, screener_name
+from evisynth.workflows.screening.records import lookup, record_ids, screened_review, screener_name
 
 _SAID = ["decision", "reason", "note"]
 _COLUMNS = ["record_id", "stage", "screener", *_SAID, "final"]

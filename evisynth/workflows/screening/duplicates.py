@@ -9,10 +9,11 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import SynthError
+from evisynth.schema.clock import now
 from evisynth.schema.screening import DATABASE_ARMS
 from evisynth.synthesis.screening.clusters import cluster
 from evisynth.synthesis.screening.duplicates import ABSTRACT_LENGTH, EVIDENCE, find_duplicates
-from evisynth.workflows.screening.records import now, record_ids, screened_review, screener_name
+from evisynth.workflows.screening.records import record_ids, screened_review, screener_name
 
 
 @dataclass(frozen=True)

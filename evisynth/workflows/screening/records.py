@@ -3,7 +3,6 @@
 import getpass
 import os
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 import pandas as pd
 
@@ -12,10 +11,6 @@ from evisynth.errors import NothingToShow
 from evisynth.synthesis.screening.fields import FIELDS
 from evisynth.synthesis.screening.lookup import Lookup
 from evisynth.synthesis.screening.votes import UNNAMED
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def screener_name(name: str | None) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import ProblemsError, SynthError, counted, did_you_mean
+from evisynth.schema.clock import now
 from evisynth.schema.screening import ARMS
 from evisynth.synthesis.screening.fields import FIELDS
 from evisynth.synthesis.screening.lookup import fingerprints, origins, share_known
@@ -18,7 +19,6 @@ from evisynth.synthesis.screening.votes import VoteOptions, Votes, read_stage
 from evisynth.tabular.files import FilePath
 from evisynth.workflows.screening.decisions import add_decisions, unpack_parcels, votes_frame
 from evisynth.workflows.screening.duplicates import regroup
-from evisynth.workflows.screening.records import now
 
 _ROWS_AT_ONCE = 25_000  # DuckDB copies a frame's text several times on its way in
 
@@ -200,8 +200,8 @@ class _Import:
                 )
 
 
-def delete_search(db: Connection, search_id: int) -> int:
-    """Remove the records of an imported file, and return their number.
+def delete_search(db: Connection, search_id: int) -> None:
+    """Remove the records of an imported file.
 
     A decision on a record that another search also found stays with that search's record, unless this file brought it.
     """
@@ -237,7 +237,6 @@ def delete_search(db: Connection, search_id: int) -> int:
         db.execute(f"delete from {table} where record_id in {gone} or other_id in {gone} or record_id = other_id")
     for table in ("decision", "report_study"):
         db.execute(f"delete from {table} where record_id in {gone}")
-    [removed] = db.column("delete from record where search_id = ?", [search_id])
+    db.execute("delete from record where search_id = ?", [search_id])
     db.execute("delete from search where search_id = ?", [search_id])
     regroup(db, review)
-    return int(removed)

@@ -6,12 +6,13 @@ from typing import Any
 from evisynth.db.connection import Connection
 from evisynth.db.store import Store
 from evisynth.errors import SynthError
+from evisynth.schema.clock import now
 from evisynth.synthesis.extraction.labels import spelling_key
 from evisynth.synthesis.screening.fields import FIELDS
 from evisynth.synthesis.screening.votes import Vote, read_stage, stage_of
 from evisynth.workflows.screening.decisions import add_decisions, votes_frame
 from evisynth.workflows.screening.duplicates import add_rulings, doubtful_pairs, regroup
-from evisynth.workflows.screening.records import now, screened_review, screener_name
+from evisynth.workflows.screening.records import screened_review, screener_name
 from evisynth.workflows.screening.status import conflicts
 
 DUPLICATES, CONFLICTS = "duplicates", "conflicts"
